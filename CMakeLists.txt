@@ -1,0 +1,31 @@
+cmake_minimum_required(VERSION 3.25)
+# C is enabled because FindHDF5 probes with the C compiler.
+project(kickdrift VERSION 0.1.0 LANGUAGES C CXX)
+
+set(KICKDRIFT_CUDA AUTO CACHE STRING "Build the CUDA back end: AUTO, ON or OFF")
+option(KICKDRIFT_TESTS "Build the tests" ON)
+option(KICKDRIFT_WERROR "Treat compiler warnings as errors" OFF)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+
+include(cmake/cuda.cmake)
+include(cmake/dependencies.cmake)
+include(cmake/parts.cmake)
+
+# Each part is a folder, and may use only the parts that it names.
+kickdrift_part(models src/models USES analysis)
+kickdrift_part(analysis src/analysis LIBRARIES nanoflann::nanoflann TBB::tbb)
+kickdrift_part(io src/io LIBRARIES HDF5::HDF5)
+kickdrift_part(dynamics src/dynamics LIBRARIES TBB::tbb)
+
+if(KICKDRIFT_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,23 @@
+# What every part compiles with. Products are never fused into sums unless the source says so,
+# which keeps results independent of what the compiler inlines.
+add_library(kickdrift_core INTERFACE)
+target_include_directories(kickdrift_core INTERFACE
+  ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR})
+target_compile_options(kickdrift_core INTERFACE
+  "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wpedantic;-Wshadow;-Wno-missing-field-initializers>"
+  "$<$<COMPILE_LANGUAGE:CXX>:-ffp-contract=off;-fno-math-errno>"
+  "$<$<AND:$<COMPILE_LANGUAGE:CXX>,$<BOOL:${KICKDRIFT_WERROR}>>:-Werror>")
+target_link_libraries(kickdrift_core INTERFACE fmt::fmt Boost::headers)
+
+# kickdrift_part(NAME FOLDER [USES part...] [LIBRARIES target...])
+# The static library kickdrift_NAME, from every .cpp file under FOLDER.
+function(kickdrift_part name folder)
+  cmake_parse_arguments(PARSE_ARGV 2 part "" "" "USES;LIBRARIES")
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${folder}/*.cpp)
+  if(NOT sources)
+    return()
+  endif()
+  add_library(kickdrift_${name} STATIC ${sources})
+  list(TRANSFORM part_USES PREPEND kickdrift_)
+  target_link_libraries(kickdrift_${name} PUBLIC kickdrift_core ${part_USES} ${part_LIBRARIES})
+endfunction()

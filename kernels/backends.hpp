@@ -1,0 +1,44 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "core/backend.hpp"
+#include "core/team.hpp"
+
+namespace kickdrift {
+
+enum class Processor { cpu, cuda };
+
+constexpr const char* name_of(Processor processor) {
+  return processor == Processor::cpu ? "cpu" : "cuda";
+}
+
+/// Where a back end runs.
+struct Hardware {
+  Processor processor = Processor::cpu;
+  int device = 0;
+  std::shared_ptr<Team> team = std::make_shared<Team>();
+};
+
+/// What is known about a processor, for messages and benchmarks.
+struct HardwareInfo {
+  std::string name;
+  std::string detail;  ///< The instruction set, or the compute capability and the driver.
+  std::optional<double> peak_fp32_flops;
+  std::optional<double> peak_fp64_flops;
+};
+
+std::unique_ptr<Backend> make_backend(const Hardware& hardware, const Particles& stars,
+                                      const Gravity& gravity);
+
+/// Why `hardware` cannot be used, or nothing if it can.
+std::optional<std::string> why_unusable(const Hardware& hardware);
+
+HardwareInfo describe(const Hardware& hardware);
+
+/// The GPUs that the driver shows, usable or not.
+int cuda_device_count();
+
+}  // namespace kickdrift

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <optional>
+#include <span>
+
+#include "core/gravity.hpp"
+#include "core/henon_units.hpp"
+#include "kickdrift/particles.hpp"
+
+namespace kickdrift {
+
+/// The natural sizes of a set of stars, fixed at the start of a run.
+struct Scales {
+  /// With hard binaries merged. Finite and positive for any stars: unbound, few, or massless.
+  HenonUnits henon;
+
+  /// What the energy error is divided by: (K + |W|) / 3 about the centre of mass with hard binaries
+  /// merged, so that neither a galactic orbit nor one tight pair can hide an error.
+  double energy_scale = 0;
+
+  /// 0.138 N r_h^1.5 / (sqrt(G M) ln(0.11 N)), in the run's units. Needs 32 stars.
+  std::optional<double> relaxation_time;
+};
+
+Scales measure_scales(const Particles& stars, std::span<const double> potential,
+                      const Gravity& gravity);
+
+}  // namespace kickdrift

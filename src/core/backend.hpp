@@ -1,0 +1,112 @@
+#pragma once
+
+#include <cstdint>
+#include <utility>
+#include <vector>
+
+#include "core/gravity.hpp"
+#include "kickdrift/particles.hpp"
+
+namespace kickdrift {
+
+/// Where the frame's origin is when forces are taken, and how it accelerates.
+struct FallingFrame {
+  Vec3 position;
+  Vec3 acceleration;
+};
+
+/// The one seam between the method and the hardware. A back end owns the stars' arrays; on a GPU
+/// `kick`, `drift` and `update_forces` only queue work.
+///
+/// Stars move relative to an origin that falls freely in the external field, under the same kicks
+/// and drifts, so a cluster far from the galactic centre keeps all its digits. Forces depend on
+/// nothing but the positions: the same state gives the same bits, whatever came before.
+class Backend {
+ public:
+  Backend(const Backend&) = delete;
+  Backend& operator=(const Backend&) = delete;
+  virtual ~Backend() = default;
+
+  /// v += a dt, with the accelerations of the last `update_forces`.
+  void kick(double dt) {
+    origin_.velocity += dt * origin_.acceleration;
+    kick_stars(dt);
+  }
+
+  /// x += v dt.
+  void drift(double dt) {
+    origin_.position += dt * origin_.velocity;
+    drift_stars(dt);
+  }
+
+  /// Takes the accelerations at the positions x + lookahead a, without moving the stars.
+  void update_forces(double lookahead = 0) {
+    const Vec3 position = origin_.position + lookahead * origin_.acceleration;
+    origin_.acceleration = field_acceleration(gravity_.field, position);
+    update_star_forces({position, origin_.acceleration}, lookahead);
+    ++force_evaluations_;
+  }
+
+  /// Sets the positions, the velocities and the origin. The masses stay as they were given.
+  void upload(const Particles& stars) {
+    origin_ = {stars.origin.position, stars.origin.velocity, {}};
+    upload_stars(stars);
+  }
+
+  /// Overwrites the positions, the velocities and the origin of `stars`.
+  void download(Particles& stars) {
+    stars.origin = {origin_.position, origin_.velocity};
+    download_stars(stars);
+  }
+
+  /// Keeps one copy of the positions, velocities and accelerations, for `restore` to go back to.
+  void save() {
+    saved_origin_ = origin_;
+    save_stars();
+  }
+  void restore() {
+    origin_ = saved_origin_;
+    restore_stars();
+  }
+
+  /// From the last `update_forces`, relative to the origin's.
+  virtual std::vector<Vec3> accelerations() = 0;
+
+  /// Per unit mass, due to the other stars. Always summed in double, and never split.
+  virtual std::vector<double> potentials() = 0;
+
+  /// Waits for the work that is queued.
+  virtual void synchronize() {}
+
+  /// What the back end's arrays occupy, on the processor that holds them.
+  virtual std::uint64_t memory_bytes() const = 0;
+
+  const Gravity& gravity() const { return gravity_; }
+  Vec3 origin_acceleration() const { return origin_.acceleration; }
+  std::uint64_t force_evaluations() const { return force_evaluations_; }
+
+ protected:
+  explicit Backend(Gravity gravity) : gravity_(std::move(gravity)) {}
+
+ private:
+  virtual void kick_stars(double dt) = 0;
+  virtual void drift_stars(double dt) = 0;
+  virtual void update_star_forces(const FallingFrame& frame, double lookahead) = 0;
+  virtual void upload_stars(const Particles& stars) = 0;
+  virtual void download_stars(Particles& stars) = 0;
+  virtual void save_stars() = 0;
+  virtual void restore_stars() = 0;
+
+  struct Origin {
+    Vec3 position;
+    Vec3 velocity;
+    Vec3 acceleration;
+  };
+
+  Gravity gravity_;
+  Origin origin_;
+  Origin saved_origin_;
+  std::uint64_t force_evaluations_ = 0;
+};
+
+}  // namespace kickdrift

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <string_view>
+
+#include "core/field.hpp"
+
+namespace kickdrift {
+
+/// The arithmetic of the pair sum. The state, and sums between tiles, are always double.
+enum class Precision {
+  fp64,   ///< All double.
+  mixed,  ///< Positions as a high and a low float, forces in float.
+  fp32,   ///< Positions and forces in float.
+};
+
+inline constexpr std::array precisions{Precision::fp64, Precision::mixed, Precision::fp32};
+
+/// The name that users know a precision by.
+constexpr std::string_view name_of(Precision precision) {
+  constexpr std::array<std::string_view, 3> names{"double", "mixed", "single"};
+  return names.at(static_cast<std::size_t>(precision));
+}
+
+/// The forces on the stars.
+struct Gravity {
+  double constant = 1;   ///< G.
+  double softening = 0;  ///< Plummer length.
+
+  /// If positive, forces follow the smooth law of core/smooth_law.hpp, which is Newton's only
+  /// beyond this radius. Potentials are not affected.
+  double split_radius = 0;
+
+  Precision precision = Precision::fp64;
+  Field field;
+};
+
+}  // namespace kickdrift

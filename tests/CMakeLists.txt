@@ -1,0 +1,25 @@
+find_package(doctest CONFIG REQUIRED)
+
+add_library(test_main STATIC support/main.cpp)
+target_link_libraries(test_main PUBLIC doctest::doctest kickdrift_core)
+target_include_directories(test_main PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_compile_definitions(test_main PUBLIC DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
+# Test bodies gain nothing from full optimisation, and compile in half the time without it.
+target_compile_options(test_main PUBLIC -O1)
+
+# The executable test_FOLDER, from every .cpp file in tests/FOLDER, linked to the given parts.
+function(kickdrift_test folder)
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  if(NOT sources)
+    return()
+  endif()
+  add_executable(test_${folder} ${sources})
+  list(TRANSFORM ARGN PREPEND kickdrift_)
+  target_link_libraries(test_${folder} PRIVATE test_main ${ARGN})
+  add_test(NAME ${folder} COMMAND test_${folder})
+endfunction()
+
+kickdrift_test(analysis analysis models)
+kickdrift_test(models models)
+kickdrift_test(io io)
+kickdrift_test(encounters dynamics)
