@@ -1,28 +1,58 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
+#include <limits>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
 
+#include "analysis/binaries.hpp"
 #include "core/gravity.hpp"
 #include "kickdrift/particles.hpp"
 
 namespace kickdrift {
 
-/// What astronomers measure on a cluster at one instant, in the run's units.
+/// The shares of the mass, in per cent, whose radii are measured.
+inline constexpr std::array lagrangian_percentages{1, 5, 10, 25, 50, 75, 90};
+
+/// What astronomers measure on a cluster at one instant, in the run's units. docs/diagnostics.md
+/// has the definitions.
 struct Diagnostics {
+  static constexpr double undefined = std::numeric_limits<double>::quiet_NaN();
+
   double total_mass = 0;
-  double kinetic_energy = 0;    ///< Relative to the frame's origin.
-  double potential_energy = 0;  ///< Of the stars on each other.
-  double external_energy = 0;   ///< Of the stars in the external field.
-  double total_energy = 0;      ///< What is conserved: all three, in the galaxy's frame.
-  PhasePoint centre;            ///< The density centre, relative to the origin.
-  double half_mass_radius = 0;
+  double kinetic_energy = 0;        ///< Relative to the frame's origin.
+  double potential_energy = 0;      ///< Of the stars on each other.
+  double external_energy = 0;       ///< Of the stars in the external field.
+  double total_energy = 0;          ///< What is conserved: all three, in the galaxy's frame.
+  double virial_ratio = undefined;  ///< K / |W|, with the binaries' inner energies in both.
+  Vec3 momentum;                    ///< Relative to the origin.
+  Vec3 angular_momentum;            ///< About the origin.
+  PhasePoint origin;
+
+  /// The density centre and the members' mean velocity, relative to the origin.
+  PhasePoint centre;
+  double core_radius = undefined;
+  double half_mass_radius = undefined;  ///< Of all stars, as are the Lagrangian radii.
+  std::array<double, lagrangian_percentages.size()> lagrangian_radii{};
+  double mean_mass_within_half_mass_radius = undefined;
+  std::optional<double> relaxation_time;  ///< At the half-mass radius. Needs 32 stars.
+
   std::vector<std::uint8_t> bound;  ///< 1 for each member of the cluster.
+  std::size_t bound_count = 0;
+  double bound_mass = 0;
+  double bound_half_mass_radius = undefined;
+  double velocity_dispersion = undefined;  ///< Of the members, along one axis.
+  double jacobi_radius = undefined;
+
+  std::vector<Binary> binaries;
+  double hardest_binary_kt = 0;  ///< Its binding energy over the members' kT.
 };
 
-/// Costs O(N log N). `potential` has been through `refine_potentials`.
+/// Costs O(N log N). `potential` has been through `refine_potentials`. If the stars are no longer
+/// finite, nor is `total_energy`, and only the sums are taken.
 Diagnostics measure(const Particles& stars, std::span<const double> potential,
                     const Gravity& gravity);
 

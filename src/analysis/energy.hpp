@@ -15,14 +15,20 @@ using PotentialSum = std::function<std::vector<double>(const Particles&)>;
 /// Sum of m v^2 / 2, with the velocities as they are stored.
 double kinetic_energy(const Particles& stars);
 
+/// The same, for an observer who moves with `frame_velocity`.
+double kinetic_energy(const Particles& stars, Vec3 frame_velocity);
+
+/// Of the stars in the external field.
+double external_energy(const Particles& stars, const Field& field);
+
 /// W, from each star's potential due to the others.
 double potential_energy(const Particles& stars, std::span<const double> potential);
 
 /// Mends the potentials of a pair sum, which does not see `position_low`, for the closest pairs.
 void refine_potentials(const Particles& stars, const Gravity& gravity, std::span<double> potential);
 
-/// Each star's potential, with G = 1, in O(N log N): near neighbours and the heaviest stars
-/// exactly, the rest from a sample. For clusters that are too large to sum.
+/// A PotentialSum in O(N log N), for clusters that are too large to sum: near stars exactly, and
+/// far ones in groups (Barnes & Hut 1986). It is good to about 1e-3.
 std::vector<double> estimate_potentials(const Particles& stars);
 
 }  // namespace kickdrift

@@ -18,10 +18,11 @@ struct Scales {
   /// merged, so that neither a galactic orbit nor one tight pair can hide an error.
   double energy_scale = 0;
 
-  /// 0.138 N r_h^1.5 / (sqrt(G M) ln(0.11 N)), in the run's units. Needs 32 stars.
+  /// As in Diagnostics.
   std::optional<double> relaxation_time;
 };
 
+/// Costs O(N log N). `potential` has been through `refine_potentials`.
 Scales measure_scales(const Particles& stars, std::span<const double> potential,
                       const Gravity& gravity);
 

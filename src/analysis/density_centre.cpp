@@ -1,0 +1,76 @@
+#include "analysis/density_centre.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "analysis/averages.hpp"
+#include "analysis/binaries.hpp"
+#include "analysis/parallel.hpp"
+#include "analysis/spatial_order.hpp"
+
+namespace kickdrift {
+namespace {
+
+/// Around each body, up to a constant factor: the mass of its five nearest neighbours over the
+/// volume out to the sixth.
+std::vector<double> local_densities(const Particles& bodies, const Neighbours& neighbours) {
+  constexpr double smallest_radius = 1e-40;  // Keeps a pile of coincident stars finite.
+  std::vector<double> density(bodies.size());
+  for_each_index(bodies.size(), /*grain=*/2048, [&](std::size_t i) {
+    const auto nearest = neighbours.of(i);
+    if (bodies.mass[i] == 0 || nearest.size() < Neighbours::wanted) return;
+    double mass = 0;
+    for (const std::size_t j : nearest.first(nearest.size() - 1)) mass += bodies.mass[j];
+    const double r = std::max(norm(bodies.separation(i, nearest.back())), smallest_radius);
+    density[i] = mass / (r * r * r);
+  });
+  return density;
+}
+
+/// A tail is thin but has a long lever, so it would drag a weighted mean out of the cluster.
+/// Medians have no lever. They find the dense part, and what lies far outside it loses its weight:
+/// in a Plummer sphere that is 1e-5 of the total.
+void ignore_far_bodies(const Particles& bodies, std::span<double> weights) {
+  std::vector<Weighted> samples(bodies.size());
+  const auto median = [&](const auto& value_at) {
+    for (std::size_t i = 0; i < samples.size(); ++i) {
+      samples[i] = {value_at(bodies.position[i]), weights[i]};
+    }
+    return weighted_quantile(samples, 0.5);
+  };
+  Vec3 middle;
+  for (const auto axis : axes) middle.*axis = median([&](Vec3 p) { return p.*axis; });
+  const double reach = 10 * median([&](Vec3 p) { return norm(p - middle); });
+  for (std::size_t i = 0; i < bodies.size(); ++i) {
+    if (norm(bodies.position[i] - middle) > reach) weights[i] = 0;
+  }
+}
+
+double rms_radius(const Particles& bodies, Vec3 centre, std::span<const double> weights) {
+  long double moment = 0;
+  long double total = 0;
+  for (std::size_t i = 0; i < bodies.size(); ++i) {
+    if (weights[i] == 0) continue;
+    moment += weights[i] * norm_squared(bodies.position[i] - centre);
+    total += weights[i];
+  }
+  return std::sqrt(static_cast<double>(moment / total));
+}
+
+}  // namespace
+
+Core find_core(const Particles& bodies, const Neighbours& neighbours) {
+  if (count_massive(bodies) <= Neighbours::wanted) {
+    const PhasePoint centre = centre_of_mass(bodies);
+    return {centre, rms_radius(bodies, centre.position, bodies.mass)};
+  }
+  std::vector<double> weights = local_densities(bodies, neighbours);
+  ignore_far_bodies(bodies, weights);
+  const PhasePoint centre{weighted_mean(bodies.position, weights),
+                          weighted_mean(bodies.velocity, weights)};
+  const double densest = std::ranges::max(weights);
+  for (double& weight : weights) weight = (weight / densest) * (weight / densest);
+  return {centre, rms_radius(bodies, centre.position, weights)};
+}
+
+}  // namespace kickdrift

@@ -1,0 +1,91 @@
+#include "analysis/neighbours.hpp"
+
+#include <algorithm>
+#include <array>
+#include <nanoflann.hpp>
+
+#include "analysis/parallel.hpp"
+#include "analysis/spatial_order.hpp"
+
+namespace kickdrift {
+namespace {
+
+/// The stars that can be found, as nanoflann wants to see them.
+struct Cloud {
+  struct Point {
+    std::array<double, 3> coordinates;
+    std::uint32_t row;
+  };
+  std::vector<Point> points;
+
+  std::size_t kdtree_get_point_count() const { return points.size(); }
+  double kdtree_get_pt(std::size_t i, std::size_t axis) const {
+    return points[i].coordinates[axis];
+  }
+  template <class Bounds>
+  bool kdtree_get_bbox(Bounds& /*bounds*/) const {
+    return false;
+  }
+};
+
+using Tree =
+    nanoflann::KDTreeSingleIndexAdaptor<nanoflann::L2_Simple_Adaptor<double, Cloud>, Cloud, 3>;
+
+/// Ends a search that cannot improve. In a pile of coincident stars it would visit them all.
+struct Nearest : nanoflann::KNNResultSet<double, std::uint32_t> {
+  using KNNResultSet::KNNResultSet;
+
+  bool addPoint(double distance_squared, std::uint32_t index) {
+    KNNResultSet::addPoint(distance_squared, index);
+    return worstDist() > 0;
+  }
+};
+
+std::array<double, 3> coordinates_of(Vec3 p) { return {p.x, p.y, p.z}; }
+
+}  // namespace
+
+Neighbours::Neighbours(const Particles& stars, Among among)
+    : rows_(stars.size() * wanted), counts_(stars.size()) {
+  // In this order, successive searches find the same part of the tree in the cache.
+  const std::vector<Site> sites = spatial_order(stars, /*leaf_size=*/256);
+  Cloud cloud;
+  cloud.points.reserve(sites.size());
+  for (const Site& site : sites) {
+    if (among == Among::massive && stars.mass[site.row] == 0) continue;
+    cloud.points.push_back({coordinates_of(site.position), site.row});
+  }
+  if (cloud.points.empty()) return;
+  const Tree tree(3, cloud, nanoflann::KDTreeSingleIndexAdaptorParams(/*leaf size=*/16));
+
+  for_each_index(sites.size(), /*grain=*/256, [&](std::size_t k) {
+    std::array<std::uint32_t, wanted + 1> found{};  // One of them is the star itself.
+    std::array<double, wanted + 1> distances_squared{};
+    Nearest nearest(found.size());
+    nearest.init(found.data(), distances_squared.data());
+    tree.findNeighbors(nearest, coordinates_of(sites[k].position).data(), {});
+
+    const std::size_t row = sites[k].row;
+    std::uint8_t count = 0;
+    for (const std::uint32_t index : std::span(found).first(nearest.size())) {
+      const std::uint32_t other = cloud.points[index].row;
+      if (other != row && count < wanted) rows_[row * wanted + count++] = other;
+    }
+    counts_[row] = count;
+  });
+}
+
+std::optional<ClosestPair> closest_pair(const Particles& stars) {
+  const Neighbours neighbours(stars, Neighbours::Among::all);
+  std::optional<ClosestPair> closest;
+  for (std::size_t i = 0; i < stars.size(); ++i) {
+    for (const std::size_t j : neighbours.of(i)) {
+      const double distance = norm(stars.separation(i, j));
+      if (closest && closest->distance <= distance) continue;
+      closest = {std::min(i, j), std::max(i, j), distance};
+    }
+  }
+  return closest;
+}
+
+}  // namespace kickdrift

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "kickdrift/particles.hpp"
+
+namespace kickdrift {
+
+/// The rows of each star's nearest neighbours, nearest first. Positions must be finite.
+class Neighbours {
+ public:
+  /// As many as Casertano & Hut (1985) recommend for a density.
+  static constexpr std::size_t wanted = 6;
+
+  enum class Among { all, massive };
+
+  explicit Neighbours(const Particles& stars, Among among = Among::massive);
+
+  /// Fewer than `wanted` if there are no more.
+  std::span<const std::uint32_t> of(std::size_t row) const {
+    return {rows_.data() + row * wanted, counts_[row]};
+  }
+
+ private:
+  std::vector<std::uint32_t> rows_;
+  std::vector<std::uint8_t> counts_;
+};
+
+struct ClosestPair {
+  std::size_t first;  ///< Rows, with first < second.
+  std::size_t second;
+  double distance;
+};
+
+/// Massless stars count too. A lone star has no pair.
+std::optional<ClosestPair> closest_pair(const Particles& stars);
+
+}  // namespace kickdrift

@@ -1,0 +1,36 @@
+#include "analysis/radii.hpp"
+
+#include <cmath>
+
+#include "analysis/binaries.hpp"
+
+namespace kickdrift {
+
+MassProfile::MassProfile(std::span<const Vec3> positions, std::span<const double> masses,
+                         Vec3 centre) {
+  shells_.reserve(masses.size());
+  for (std::size_t i = 0; i < masses.size(); ++i) {
+    if (masses[i] > 0) shells_.push_back({norm(positions[i] - centre), masses[i]});
+  }
+}
+
+double MassProfile::mean_mass_within(double radius) const {
+  long double mass = 0;
+  double count = 0;
+  for (const Weighted& shell : shells_) {
+    if (shell.value > radius) continue;
+    mass += shell.weight;
+    ++count;
+  }
+  return static_cast<double>(mass / count);
+}
+
+std::optional<double> relaxation_time(const Particles& stars, double half_mass_radius,
+                                      double gravitational_constant) {
+  const auto n = static_cast<double>(count_massive(stars));
+  if (n < 32 || !(half_mass_radius > 0)) return std::nullopt;
+  return 0.138 * n * std::pow(half_mass_radius, 1.5) /
+         (std::sqrt(gravitational_constant * total_mass(stars)) * std::log(0.11 * n));
+}
+
+}  // namespace kickdrift

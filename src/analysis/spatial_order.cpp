@@ -1,0 +1,44 @@
+#include "analysis/spatial_order.hpp"
+
+#include <algorithm>
+
+#include "analysis/parallel.hpp"
+
+namespace kickdrift {
+namespace {
+
+void sort_into_halves(std::span<Site> sites, std::size_t leaf_size) {
+  if (sites.size() <= leaf_size) return;
+  const Box box = bounding_box(sites);
+  const Vec3 extent = box.high - box.low;
+  const auto longest = *std::ranges::max_element(axes, {}, [&](auto axis) { return extent.*axis; });
+  const std::size_t half = sites.size() / 2;
+  std::ranges::nth_element(sites, sites.begin() + half, {},
+                           [&](const Site& site) { return site.position.*longest; });
+
+  const std::array halves{sites.first(half), sites.subspan(half)};
+  const bool worth_a_thread = half > 4096;
+  for_each_index(2, worth_a_thread ? 1 : 2,
+                 [&](std::size_t k) { sort_into_halves(halves[k], leaf_size); });
+}
+
+}  // namespace
+
+Box bounding_box(std::span<const Site> sites) {
+  Box box{sites.front().position, sites.front().position};
+  for (const Site& site : sites) {
+    const Vec3 p = site.position;
+    box.low = {std::min(box.low.x, p.x), std::min(box.low.y, p.y), std::min(box.low.z, p.z)};
+    box.high = {std::max(box.high.x, p.x), std::max(box.high.y, p.y), std::max(box.high.z, p.z)};
+  }
+  return box;
+}
+
+std::vector<Site> spatial_order(const Particles& stars, std::size_t leaf_size) {
+  std::vector<Site> sites(stars.size());
+  for (std::uint32_t row = 0; row < sites.size(); ++row) sites[row] = {stars.position[row], row};
+  sort_into_halves(sites, leaf_size);
+  return sites;
+}
+
+}  // namespace kickdrift
