@@ -1,0 +1,81 @@
+#include "models/king.hpp"
+
+#include <algorithm>
+#include <array>
+#include <boost/numeric/odeint/stepper/runge_kutta4.hpp>
+#include <cmath>
+#include <numbers>
+
+#include "models/profiles.hpp"
+
+namespace kickdrift {
+namespace {
+
+/// Up to a constant factor (Binney & Tremaine 2008, eq. 4.111).
+double density_at_depth(double w) {
+  if (w <= 0) return 0;
+  const double density =
+      std::exp(w) * std::erf(std::sqrt(w)) - std::sqrt(4 * w / std::numbers::pi) * (1 + 2 * w / 3);
+  return std::max(density, 0.0);
+}
+
+KingShell between(const KingShell& inner, const KingShell& outer, double share) {
+  return {std::lerp(inner.radius, outer.radius, share), std::lerp(inner.depth, outer.depth, share),
+          std::lerp(inner.enclosed_mass, outer.enclosed_mass, share)};
+}
+
+KingShell shell_enclosing(const std::vector<KingShell>& shells, double mass) {
+  const auto outer = std::ranges::lower_bound(shells.begin() + 1, shells.end() - 1, mass, {},
+                                              &KingShell::enclosed_mass);
+  const KingShell& inner = *(outer - 1);
+  return between(inner, *outer,
+                 (mass - inner.enclosed_mass) / (outer->enclosed_mass - inner.enclosed_mass));
+}
+
+/// From the lowered Maxwellian v^2 (exp(W - v^2 / 2) - 1).
+double draw_speed(double w, Random& random) {
+  const auto density = [&](double v) { return v * v * std::expm1(w - v * v / 2); };
+  // Two bounds on the peak: the first is tight in deep wells, the second in shallow ones.
+  const double ceiling = std::min(2 / std::numbers::e, w / 2) * std::expm1(w);
+  return random.from_density(density, std::sqrt(2 * w), ceiling);
+}
+
+}  // namespace
+
+std::vector<KingShell> solve_king(double w0) {
+  using State = std::array<double, 2>;  // W and the enclosed mass, as functions of ln r.
+  const double central_density = density_at_depth(w0);
+  const auto poisson = [&](const State& state, State& slope, double log_radius) {
+    const double r = std::exp(log_radius);
+    slope = {-state[1] / r, 9 * r * r * r * density_at_depth(state[0]) / central_density};
+  };
+
+  constexpr double step = 1.0 / 512;
+  const double start = 1e-4 * std::sqrt(w0);
+  State state{w0 - 1.5 * start * start, 3 * start * start * start};
+  std::vector<KingShell> shells{{0, w0, 0}};
+  boost::numeric::odeint::runge_kutta4<State> stepper;
+  for (int k = 0; state[0] > 0; ++k) {
+    const double log_radius = std::log(start) + k * step;
+    stepper.do_step(poisson, state, log_radius, step);
+    shells.push_back({std::exp(log_radius + step), state[0], state[1]});
+  }
+  const KingShell& inside = shells[shells.size() - 2];
+  shells.back() = between(inside, shells.back(), inside.depth / (inside.depth - state[0]));
+  shells.back().depth = 0;
+  return shells;
+}
+
+std::vector<PhasePoint> draw_points(KingModel model, std::size_t n, Random& random) {
+  const std::vector<KingShell> shells = solve_king(model.w0);
+  std::vector<PhasePoint> points(n);
+  for (PhasePoint& point : points) {
+    const KingShell shell = shell_enclosing(shells, random.uniform(0, shells.back().enclosed_mass));
+    const double speed = draw_speed(shell.depth, random);
+    point.position = shell.radius * random.direction();
+    point.velocity = speed * random.direction();
+  }
+  return points;
+}
+
+}  // namespace kickdrift
