@@ -22,4 +22,6 @@ endfunction()
 kickdrift_test(analysis analysis models)
 kickdrift_test(models models)
 kickdrift_test(io io)
+set_property(SOURCE io/star_table_samples.cpp PROPERTY
+  COMPILE_DEFINITIONS KICKDRIFT_SAMPLES="${PROJECT_SOURCE_DIR}/../shared/data")
 kickdrift_test(encounters dynamics)

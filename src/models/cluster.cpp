@@ -8,6 +8,7 @@
 #include "analysis/density_centre.hpp"
 #include "analysis/radii.hpp"
 #include "core/constants.hpp"
+#include "core/two_sum.hpp"
 #include "models/binary_orbits.hpp"
 #include "models/mass_function.hpp"
 #include "models/profiles.hpp"
@@ -76,13 +77,10 @@ double scale_systems(Particles& systems, const ClusterModel& model, double gravi
   return stretch * virial_radius;
 }
 
-/// Adds a star at centre + offset, and keeps what the sum rounds away (Knuth's two-sum).
 void add_member(Particles& stars, double mass, PhasePoint centre, double share, PhasePoint orbit) {
-  const Vec3 offset = share * orbit.position;
-  const Vec3 position = centre.position + offset;
-  const Vec3 taken = position - centre.position;
-  stars.add(mass, position, centre.velocity + share * orbit.velocity);
-  stars.position_low.push_back((centre.position - (position - taken)) + (offset - taken));
+  const ExactSum position = two_sum(centre.position, share * orbit.position);
+  stars.add(mass, position.rounded, centre.velocity + share * orbit.velocity);
+  stars.position_low.push_back(position.lost);
 }
 
 void tag_components(Particles& stars, const ClusterModel& model) {

@@ -1,0 +1,100 @@
+#include "io/tables/lines.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <istream>
+#include <utility>
+
+#include "core/limits.hpp"
+#include "kickdrift/error.hpp"
+
+namespace kickdrift::tables {
+namespace {
+
+constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
+
+/// How the files begin that are most often mistaken for a table.
+constexpr std::array<std::pair<std::string_view, std::string_view>, 5> signatures{{
+    {"\x89HDF", "an HDF5 file"},
+    {"\x1F\x8B", "compressed (unpack it first)"},
+    {"PK\x03\x04", "a workbook or a zip archive (save the sheet as CSV)"},
+    {"\xFF\xFE", "UTF-16 text (save it as UTF-8)"},
+    {"\xFE\xFF", "UTF-16 text (save it as UTF-8)"},
+}};
+
+/// A row whose first formula failed must not be dropped as a comment.
+constexpr std::array<std::string_view, 6> spreadsheet_errors{"#N/A",  "#DIV/0!", "#VALUE!",
+                                                             "#REF!", "#NUM!",   "#NAME?"};
+
+}  // namespace
+
+void refuse(const std::string& source, std::uint64_t line, std::string_view problem) {
+  throw InputError(fmt::format("{}:{}: {}", source, line, problem));
+}
+
+LineReader::LineReader(std::istream& input, std::string source)
+    : input_(input), source_(std::move(source)) {
+  input_.clear();
+  input_.seekg(0);
+  refill();
+  if (buffer_.starts_with(byte_order_mark)) start_ = byte_order_mark.size();
+}
+
+bool LineReader::refill() {
+  constexpr std::size_t block = 1U << 16U;
+  const bool first_block = buffer_.empty() && number_ == 0;
+  buffer_.erase(0, std::exchange(start_, 0));
+  const std::size_t kept = buffer_.size();
+  buffer_.resize(kept + block);
+  input_.read(buffer_.data() + kept, block);
+  buffer_.resize(kept + input_.gcount());
+  if (input_.bad()) throw MachineError(fmt::format("{}: reading failed", source_));
+
+  for (const auto& [signature, kind] : signatures) {
+    if (first_block && buffer_.starts_with(signature)) {
+      throw InputError(fmt::format("{} is {}; {}", source_, kind, expected_table));
+    }
+  }
+  if (buffer_.find('\0', kept) != std::string::npos) {
+    throw InputError(fmt::format("{} is a binary file; {}", source_, expected_table));
+  }
+  return buffer_.size() > kept;
+}
+
+std::optional<std::string_view> LineReader::next_of_any_kind() {
+  for (bool more = true;; more = refill()) {
+    const std::string_view rest = std::string_view(buffer_).substr(start_);
+    const std::size_t length =
+        std::ranges::find_if(rest, [](char c) { return c == '\n' || c == '\r'; }) - rest.begin();
+    if (length > limits::table_line_bytes) {
+      refuse(source_, number_ + 1,
+             fmt::format("the line is longer than the limit of {} bytes; {}",
+                         limits::table_line_bytes, expected_table));
+    }
+    if (more && length + 2 > rest.size()) continue;  // A CR may yet be followed by its LF.
+    if (rest.empty()) return std::nullopt;
+    start_ += std::min(length + (rest.substr(length).starts_with("\r\n") ? 2 : 1), rest.size());
+    ++number_;
+    return rest.substr(0, length);
+  }
+}
+
+std::optional<std::string_view> LineReader::next() {
+  while (const auto line = next_of_any_kind()) {
+    if (line->find_first_not_of(" \t\f,;|\"\x1A") != std::string_view::npos) return line;
+  }
+  return std::nullopt;
+}
+
+std::optional<std::string_view> comment_in(std::string_view line) {
+  line.remove_prefix(std::min(line.find_first_not_of(" \t"), line.size()));
+  const std::size_t signs = std::min(line.find_first_not_of("#%!"), line.size());
+  if (signs == 0) return std::nullopt;
+  const auto begins_line = [&](std::string_view error) { return line.starts_with(error); };
+  if (std::ranges::any_of(spreadsheet_errors, begins_line)) return std::nullopt;
+  return line.substr(signs);
+}
+
+}  // namespace kickdrift::tables

@@ -1,0 +1,152 @@
+#include "io/tables/rows.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <numeric>
+
+#include "core/limits.hpp"
+#include "io/tables/decimal_marks.hpp"
+#include "kickdrift/error.hpp"
+
+namespace kickdrift::tables {
+namespace {
+
+/// Gathers stars from one row after another.
+class RowReader {
+ public:
+  RowReader(const LineReader& lines, const Layout& layout)
+      : lines_(lines), layout_(layout), marks_(lines.source()) {
+    stars_.origin = layout.origin;
+  }
+
+  void read(std::string_view line) {
+    if (stars_.size() == limits::stars) {
+      fail(fmt::format("more than the limit of {} stars", limits::stars));
+    }
+    split(line, layout_.separator, cells_);
+    if (cells_.size() < layout_.width || filled_width(cells_) > layout_.width) {
+      fail(fmt::format("expected {} columns, but found {} in {}", layout_.width,
+                       filled_width(cells_), excerpt(line)));
+    }
+    const double mass = number(quantity::mass);
+    if (mass < 0) fail_on(quantity::mass, "but a mass cannot be negative");
+    const Vec3 position = vector(quantity::position);
+    stars_.add(mass, position, vector(quantity::velocity));
+    if (has_any_axis(quantity::position_low)) {
+      stars_.position_low.push_back(vector(quantity::position_low));
+    }
+    if (has_any_axis(quantity::origin_position) || has_any_axis(quantity::origin_velocity)) {
+      read_origin();
+    }
+    if (layout_.column_of[quantity::id]) read_id();
+    if (layout_.column_of[quantity::component]) read_component();
+  }
+
+  StarFile finish() && {
+    marks_.finish(layout_.separator);
+    if (layout_.stated_count && *layout_.stated_count != static_cast<double>(stars_.size())) {
+      throw InputError(fmt::format("{}: the header of this {} states {} stars, but it holds {}",
+                                   lines_.source(), layout_.format, *layout_.stated_count,
+                                   stars_.size()));
+    }
+    std::string format = layout_.format;
+    if (layout_.column_of[quantity::id] && !ids_are_keys()) {
+      std::iota(stars_.ids.begin(), stars_.ids.end(), 0);
+      format += ", numbered by row as its IDs are not unique integers from 0 to 2^53 - 1";
+    }
+    return {std::move(stars_), layout_.time, format};
+  }
+
+ private:
+  [[noreturn]] void fail(const std::string& problem) const {
+    refuse(lines_.source(), lines_.number(), problem);
+  }
+
+  [[noreturn]] void fail_on(std::size_t what, std::string_view rule) const {
+    const std::string text = unquoted(cell(what));
+    fail(fmt::format("{} (column {}) is {}, {}", quantity::names[what],
+                     *layout_.column_of[what] + 1, text.empty() ? "empty" : excerpt(text), rule));
+  }
+
+  std::string_view cell(std::size_t what) const { return cells_[*layout_.column_of[what]]; }
+
+  bool has_any_axis(std::size_t what) const {
+    return layout_.column_of[what] || layout_.column_of[what + 1] || layout_.column_of[what + 2];
+  }
+
+  /// Zero if the table has no such column.
+  double number(std::size_t what) {
+    if (!layout_.column_of[what]) return 0;
+    const auto value = number_in(cell(what));
+    if (!value || !std::isfinite(*value)) fail_on(what, "but must be a finite number");
+    marks_.note(cell(what), lines_.number());
+    return *value;
+  }
+
+  Vec3 vector(std::size_t what) { return {number(what), number(what + 1), number(what + 2)}; }
+
+  void read_origin() {
+    const PhasePoint origin{vector(quantity::origin_position), vector(quantity::origin_velocity)};
+    if (stars_.size() > 1 && origin != stars_.origin) {
+      fail("the origin differs from the first row's, but all stars must share one");
+    }
+    stars_.origin = origin;
+  }
+
+  void read_id() {
+    const auto id = number_in(cell(quantity::id));
+    const bool whole = id && is_whole(*id);
+    if (!whole && layout_.ids_assumed) {
+      fail_on(quantity::id,
+              "but the first of 8 columns must be a whole number, unless a line "
+              "above the table names them");
+    }
+    const bool usable = whole && *id >= 0 && *id < static_cast<double>(id_limit);
+    stars_.ids.back() = usable ? static_cast<std::uint64_t>(*id) : id_limit;
+  }
+
+  bool ids_are_keys() const {
+    std::vector<std::uint64_t> sorted = stars_.ids;
+    std::ranges::sort(sorted);
+    return !sorted.empty() && sorted.back() < id_limit &&
+           std::ranges::adjacent_find(sorted) == sorted.end();
+  }
+
+  void read_component() {
+    std::string name = unquoted(cell(quantity::component));
+    if (name.empty()) name = "stars";
+    if (name.starts_with('\'')) name.erase(0, 1);  // What marks a spreadsheet's cell as text.
+    const auto [entry, is_new] = component_indices_.try_emplace(name, component_indices_.size());
+    if (is_new) {
+      if (!is_utf8(name)) fail_on(quantity::component, "which is not UTF-8; save the file as that");
+      stars_.component_names.push_back(name);
+    }
+    stars_.component.push_back(entry->second);
+  }
+
+  const LineReader& lines_;
+  const Layout& layout_;
+  DecimalMarks marks_;
+  Cells cells_;
+  Particles stars_;
+  std::map<std::string, std::uint32_t> component_indices_;
+};
+
+}  // namespace
+
+StarFile read_rows(LineReader& lines, const Layout& layout) {
+  if (layout.stated_count > static_cast<double>(limits::stars)) {
+    throw InputError(fmt::format("{}: the header states {} stars, more than the limit of {}",
+                                 lines.source(), *layout.stated_count, limits::stars));
+  }
+  RowReader rows(lines, layout);
+  while (const auto line = lines.next()) {
+    if (lines.number() >= layout.first_row_line && !comment_in(*line)) rows.read(*line);
+  }
+  return std::move(rows).finish();
+}
+
+}  // namespace kickdrift::tables
