@@ -13,6 +13,12 @@ namespace kickdrift {
 struct FallingFrame {
   Vec3 position;
   Vec3 acceleration;
+
+  /// The field's pull on a star at `offset`, as this frame sees it.
+  template <class Terms>
+  KD_HOST_DEVICE Vec3 tide(const Terms& field, Vec3 offset) const {
+    return field_acceleration(field, position + offset) - acceleration;
+  }
 };
 
 /// The one seam between the method and the hardware. A back end owns the stars' arrays; on a GPU

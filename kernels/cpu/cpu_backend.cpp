@@ -1,0 +1,114 @@
+#include "kernels/cpu/cpu_backend.hpp"
+
+#include <tbb/blocked_range.h>
+#include <tbb/parallel_for.h>
+
+#include <span>
+#include <vector>
+
+#include "core/flat.hpp"
+#include "kernels/cpu/pair_sum.hpp"
+
+namespace kickdrift::cpu {
+namespace {
+
+/// to = from + factor * rate, star by star.
+void advance(std::vector<Vec3>& to, const std::vector<Vec3>& from, double factor,
+             const std::vector<Vec3>& rate) {
+  const std::span result = as_doubles(to);
+  const std::span start = as_doubles(from);
+  const std::span slope = as_doubles(rate);
+  for (std::size_t i = 0; i < result.size(); ++i) result[i] = start[i] + factor * slope[i];
+}
+
+class CpuBackend final : public Backend {
+ public:
+  CpuBackend(const Hardware& hardware, const Particles& stars, const Gravity& gravity)
+      : Backend(gravity),
+        team_(hardware.team),
+        forces_(make_pair_sum(stars, gravity, force_law(gravity), team_->share())),
+        potentials_(make_pair_sum(stars, gravity, Law::potential, team_->share())) {
+    upload(stars);
+  }
+
+  std::vector<Vec3> accelerations() override { return state_.acceleration; }
+
+  std::vector<double> potentials() override {
+    std::vector<double> result(state_.position.size());
+    potentials_->evaluate(state_.position, result);
+    team_->sum(result);
+    return result;
+  }
+
+  std::uint64_t memory_bytes() const override {
+    const std::size_t vectors = 3 * (state_.position.size() + saved_.position.size());
+    return (vectors + probe_.size()) * sizeof(Vec3) + forces_->memory_bytes() +
+           potentials_->memory_bytes();
+  }
+
+ private:
+  struct State {
+    std::vector<Vec3> position;
+    std::vector<Vec3> velocity;
+    std::vector<Vec3> acceleration;
+  };
+
+  void kick_stars(double dt) override {
+    advance(state_.velocity, state_.velocity, dt, state_.acceleration);
+  }
+
+  void drift_stars(double dt) override {
+    advance(state_.position, state_.position, dt, state_.velocity);
+  }
+
+  void update_star_forces(const FallingFrame& frame, double lookahead) override {
+    if (lookahead != 0) {
+      probe_.resize(state_.position.size());
+      advance(probe_, state_.position, lookahead, state_.acceleration);
+    }
+    const std::vector<Vec3>& position = lookahead != 0 ? probe_ : state_.position;
+    forces_->evaluate(position, as_doubles(state_.acceleration));
+    team_->sum(as_doubles(state_.acceleration));
+    if (!gravity().field.empty()) add_field(frame, position);
+  }
+
+  void add_field(const FallingFrame& frame, const std::vector<Vec3>& position) {
+    using Range = tbb::blocked_range<std::size_t>;
+    const auto add = [&](const Range& range) {
+      for (std::size_t i = range.begin(); i < range.end(); ++i) {
+        state_.acceleration[i] += frame.tide(gravity().field, position[i]);
+      }
+    };
+    const Range all(0, position.size(), /*grainsize=*/256);
+    if (!all.is_divisible()) return add(all);
+    tbb::parallel_for(all, add);
+  }
+
+  void upload_stars(const Particles& stars) override {
+    state_ = {stars.position, stars.velocity, std::vector<Vec3>(stars.size())};
+  }
+
+  void download_stars(Particles& stars) override {
+    stars.position = state_.position;
+    stars.velocity = state_.velocity;
+  }
+
+  void save_stars() override { saved_ = state_; }
+  void restore_stars() override { state_ = saved_; }
+
+  std::shared_ptr<Team> team_;
+  std::unique_ptr<PairSum> forces_;
+  std::unique_ptr<PairSum> potentials_;
+  State state_;
+  State saved_;
+  std::vector<Vec3> probe_;
+};
+
+}  // namespace
+
+std::unique_ptr<Backend> make_backend(const Hardware& hardware, const Particles& stars,
+                                      const Gravity& gravity) {
+  return std::make_unique<CpuBackend>(hardware, stars, gravity);
+}
+
+}  // namespace kickdrift::cpu

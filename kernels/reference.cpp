@@ -1,0 +1,81 @@
+#include "kernels/reference.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/smooth_law.hpp"
+#include "kernels/working_frame.hpp"
+
+namespace kickdrift {
+namespace {
+
+/// Relative errors that a precision may commit: in a sum of pulls, and in a centred position.
+struct Rounding {
+  double sum;
+  double position;
+};
+
+Rounding rounding_of(const Gravity& gravity) {
+  if (gravity.precision == Precision::fp32) return {2e-5, 0x1p-23};
+  if (gravity.precision == Precision::mixed) return {2e-5, 0x1p-46};
+  return {5e-14, force_law(gravity) == Law::smooth ? 0x1p-52 : 0};
+}
+
+}  // namespace
+
+ReferenceForce reference_force(const Particles& stars, const Gravity& gravity, std::size_t star) {
+  const Rounding rounding = rounding_of(gravity);
+  const Vec3 here = stars.position[star];
+  const Vec3 centre =
+      gravity.precision == Precision::fp64 ? Vec3{} : working_centre(stars.position);
+  const double off_centre = norm(here - centre);
+  const double h = gravity.split_radius;
+
+  long double x = 0;
+  long double y = 0;
+  long double z = 0;
+  long double potential = 0;
+  double tolerance = 0;
+  for (std::size_t other = 0; other < stars.size(); ++other) {
+    if (other == star) continue;
+    const Vec3 d = stars.position[other] - here;
+    const long double gm = static_cast<long double>(gravity.constant) * stars.mass[other];
+    const long double r2 = norm_squared(d) + std::pow(gravity.softening, 2);
+    const long double r = std::sqrt(r2);
+    const long double pull = gm * (r < h ? smooth_law::force_factor(r2, h) : 1 / (r2 * r));
+    x += pull * d.x;
+    y += pull * d.y;
+    z += pull * d.z;
+    potential -= gm / r;
+    const double stiffness = gm / std::pow(std::max<double>(r, h), 3);
+    tolerance += stiffness * (rounding.sum * norm(d) + 8 * rounding.position * (off_centre + r));
+  }
+
+  const Vec3 on_origin = field_acceleration(gravity.field, stars.origin.position);
+  const Vec3 on_star = field_acceleration(gravity.field, stars.origin.position + here);
+  const Vec3 pairs{static_cast<double>(x), static_cast<double>(y), static_cast<double>(z)};
+  // A GPU's logarithms and fused products differ from the host's in the last digits.
+  return {pairs + (on_star - on_origin), static_cast<double>(potential),
+          tolerance + 1e-10 * norm(on_star)};
+}
+
+ForceError compare_with_reference(const Particles& stars, const Gravity& gravity,
+                                  std::span<const Vec3> accelerations, std::size_t sample) {
+  ForceError worst;
+  const std::size_t count = std::min(sample, stars.size());
+  for (std::size_t k = 0; k < count; ++k) {
+    const std::size_t star = count == 1 ? 0 : k * (stars.size() - 1) / (count - 1);
+    const ReferenceForce reference = reference_force(stars, gravity, star);
+    const double error = norm(accelerations[star] - reference.acceleration);
+    if (error == 0) continue;
+    if (std::isnan(error)) return {error, error, star};
+    worst.relative = std::max(worst.relative, error / norm(reference.acceleration));
+    if (error / reference.tolerance > worst.of_tolerance) {
+      worst.of_tolerance = error / reference.tolerance;
+      worst.star = star;
+    }
+  }
+  return worst;
+}
+
+}  // namespace kickdrift
