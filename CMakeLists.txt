@@ -25,6 +25,7 @@ kickdrift_part(analysis src/analysis LIBRARIES nanoflann::nanoflann TBB::tbb)
 kickdrift_part(io src/io LIBRARIES HDF5::HDF5)
 kickdrift_part(dynamics src/dynamics LIBRARIES TBB::tbb)
 add_subdirectory(kernels)
+kickdrift_part(check src/check USES models kernels)
 
 if(KICKDRIFT_TESTS)
   enable_testing()

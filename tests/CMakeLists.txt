@@ -25,3 +25,4 @@ kickdrift_test(io io)
 set_property(SOURCE io/star_table_samples.cpp PROPERTY
   COMPILE_DEFINITIONS KICKDRIFT_SAMPLES="${PROJECT_SOURCE_DIR}/../shared/data")
 kickdrift_test(encounters dynamics)
+kickdrift_test(backends check gpu)

@@ -1,0 +1,73 @@
+#pragma once
+
+#include <doctest/doctest.h>
+
+#include <algorithm>
+#include <cmath>
+#include <string>
+#include <vector>
+
+#include "check/trial_cluster.hpp"
+#include "kernels/reference.hpp"
+#include "support/backends.hpp"
+
+namespace kickdrift {
+
+/// Every precision under each law: Newton's, softened, and smooth.
+inline std::vector<Gravity> every_gravity() {
+  std::vector<Gravity> all;
+  for (const Precision precision : precisions) {
+    all.push_back({.precision = precision});
+    all.push_back({.constant = 4.3, .softening = 0.05, .precision = precision});
+    all.push_back({.constant = 0.7, .split_radius = 0.3, .precision = precision});
+  }
+  return all;
+}
+
+inline std::string label(const Gravity& gravity) {
+  return std::string(name_of(gravity.precision)) + (gravity.softening > 0      ? ", softened"
+                                                    : gravity.split_radius > 0 ? ", smooth"
+                                                                               : ", unsoftened");
+}
+
+inline std::vector<Vec3> forces_of(Backend& backend) {
+  backend.update_forces();
+  return backend.accelerations();
+}
+
+inline Particles state_of(Backend& backend, Particles stars) {
+  backend.download(stars);
+  return stars;
+}
+
+inline void leapfrog(Backend& backend, double dt, int steps) {
+  for (int step = 0; step < steps; ++step) {
+    backend.kick(dt / 2);
+    backend.drift(dt);
+    backend.update_forces();
+    backend.kick(dt / 2);
+  }
+}
+
+/// Holds the forces on up to `sample` stars against the reference.
+inline void check_forces(Backend& backend, const Particles& stars, std::size_t sample = 300) {
+  const ForceError error =
+      compare_with_reference(stars, backend.gravity(), forces_of(backend), sample);
+  INFO(label(backend.gravity()), ", N = ", stars.size(), ", worst at row ", error.star);
+  CHECK(error.of_tolerance <= 1);
+}
+
+/// The same for potentials, whose terms all have one sign, so that rounding cannot grow.
+inline void check_potentials(Backend& backend, const Particles& stars) {
+  const std::vector<double> potentials = backend.potentials();
+  REQUIRE(potentials.size() == stars.size());
+  std::size_t wrong = 0;
+  for (std::size_t i = 0; i < stars.size(); i += 1 + stars.size() / 300) {
+    const double expected = reference_force(stars, backend.gravity(), i).potential;
+    if (!(std::abs(potentials[i] - expected) <= 1e-14 * std::abs(expected))) ++wrong;
+  }
+  INFO(label(backend.gravity()), ", N = ", stars.size());
+  CHECK(wrong == 0);
+}
+
+}  // namespace kickdrift
