@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "core/flat.hpp"
+#include "kernels/cpu/pair_search.hpp"
 #include "kernels/cpu/pair_sum.hpp"
 
 namespace kickdrift::cpu {
@@ -27,7 +28,9 @@ class CpuBackend final : public Backend {
       : Backend(gravity),
         team_(hardware.team),
         forces_(make_pair_sum(stars, gravity, force_law(gravity), team_->share())),
-        potentials_(make_pair_sum(stars, gravity, Law::potential, team_->share())) {
+        potentials_(make_pair_sum(stars, gravity, Law::potential, team_->share())),
+        search_(stars.mass),
+        reach_(stars.size()) {
     upload(stars);
   }
 
@@ -40,10 +43,32 @@ class CpuBackend final : public Backend {
     return result;
   }
 
+  void read_stars(std::span<const std::uint32_t> rows, std::span<StarState> states) override {
+    for (std::size_t k = 0; k < rows.size(); ++k) {
+      const std::size_t i = rows[k];
+      states[k] = {state_.position[i], state_.velocity[i], state_.acceleration[i], reach_[i]};
+    }
+  }
+
+  void write_stars(std::span<const std::uint32_t> rows,
+                   std::span<const StarState> states) override {
+    for (std::size_t k = 0; k < rows.size(); ++k) {
+      const std::size_t i = rows[k];
+      state_.position[i] = states[k].position;
+      state_.velocity[i] = states[k].velocity;
+      state_.acceleration[i] = states[k].acceleration;
+      reach_[i] = states[k].reach;
+    }
+  }
+
+  std::vector<RowPair> close_pairs(double duration) override {
+    return search_.find({state_.position, state_.velocity, reach_, duration});
+  }
+
   std::uint64_t memory_bytes() const override {
     const std::size_t vectors = 3 * (state_.position.size() + saved_.position.size());
     return (vectors + probe_.size()) * sizeof(Vec3) + forces_->memory_bytes() +
-           potentials_->memory_bytes();
+           potentials_->memory_bytes() + reach_.size() * sizeof(double) + search_.memory_bytes();
   }
 
  private:
@@ -99,6 +124,8 @@ class CpuBackend final : public Backend {
   std::shared_ptr<Team> team_;
   std::unique_ptr<PairSum> forces_;
   std::unique_ptr<PairSum> potentials_;
+  PairSearch search_;
+  std::vector<double> reach_;
   State state_;
   State saved_;
   std::vector<Vec3> probe_;

@@ -1,9 +1,11 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <utility>
 #include <vector>
 
+#include "core/close_pairs.hpp"
 #include "core/gravity.hpp"
 #include "kickdrift/particles.hpp"
 
@@ -80,6 +82,19 @@ class Backend {
 
   /// Per unit mass, due to the other stars. Always summed in double, and never split.
   virtual std::vector<double> potentials() = 0;
+
+  /// Copies the stars in `rows`, which ascend and may be none, into as many `states`.
+  virtual void read_stars(std::span<const std::uint32_t> rows, std::span<StarState> states) = 0;
+
+  /// The reverse. Later kicks and lookaheads use the accelerations that were written. A star's
+  /// reach is zero at first, and nothing else changes it: not `upload`, and not `restore`.
+  virtual void write_stars(std::span<const std::uint32_t> rows,
+                           std::span<const StarState> states) = 0;
+
+  /// Every pair that will `come_close` within `duration` and of which at least one star has mass,
+  /// in ascending order of `first`, then of `second`. There are usually fewer pairs than stars, but
+  /// a few stars may reach, or travel, across the whole cluster.
+  virtual std::vector<RowPair> close_pairs(double duration) = 0;
 
   /// Waits for the work that is queued.
   virtual void synchronize() {}

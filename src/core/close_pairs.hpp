@@ -1,0 +1,41 @@
+#pragma once
+
+#include <cstdint>
+
+#include "kickdrift/vec3.hpp"
+
+// What the host and a back end exchange about the few stars that have neighbours.
+namespace kickdrift {
+
+/// One row of a back end's arrays.
+struct StarState {
+  Vec3 position;
+  Vec3 velocity;
+  Vec3 acceleration;
+  double reach = 0;  ///< Two stars are close within the sum of their reaches.
+};
+
+struct RowPair {
+  std::uint32_t first = 0;
+  std::uint32_t second = 0;  ///< Greater than `first`.
+
+  bool operator==(const RowPair&) const = default;
+};
+
+/// The least squared length of `separation` + s `travel`, for s from 0 to 1.
+KD_HOST_DEVICE inline double closest_approach_squared(Vec3 separation, Vec3 travel) {
+  const double closing = -dot(separation, travel);
+  if (closing <= 0) return norm_squared(separation);
+  const double travel2 = norm_squared(travel);
+  return norm_squared(separation + (closing < travel2 ? closing / travel2 : 1) * travel);
+}
+
+/// Whether two stars that keep their velocities are close at any time within `duration`, which may
+/// be zero or negative. Swapping the stars changes no bit, and one that is not finite meets none.
+KD_HOST_DEVICE inline bool come_close(const StarState& a, const StarState& b, double duration) {
+  const double reach = a.reach + b.reach;
+  return closest_approach_squared(b.position - a.position, duration * (b.velocity - a.velocity)) <
+         reach * reach;
+}
+
+}  // namespace kickdrift
