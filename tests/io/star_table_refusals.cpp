@@ -27,13 +27,15 @@ TEST_CASE("a row of the wrong width is refused with the columns wanted and found
 
 TEST_CASE("a bad value is refused with its line and column, even in the first row") {
   check_refused(row + "-0.5 1 2 3 4 5 6\n", {"stars.txt:2:", "mass", "-0.5", "negative"});
-  for (const std::string bad : {"nan", "-inf", "1e999", "abc", "1.2.3", "+-1", "0x10"}) {
+  for (const std::string bad : {"nan", "-inf", "1e999", "abc", "1.2.3", "+-1", "0x10", "#DIV/0!"}) {
     const std::string faulty = "0.5 1 " + bad + " 3 4 5 6\n";
     check_refused(row + faulty, {"stars.txt:2:", "y (column 3)", bad, "finite number"});
     check_refused(faulty + row, {"stars.txt:1:", "y (column 3)", bad});
   }
   check_refused(names + "1,2,,4,5,6,7\n", {"stars.txt:2:", "y (column 3) is empty"});
   check_refused(names + "1,2,3,4,5,6,7\n#N/A,2,3,4,5,6,7\n", {"stars.txt:3:", "#N/A"});
+  check_refused("#N/A 1 2 3 4 5 6\n" + row, {"stars.txt:1:", "#N/A"});
+  check_refused("name m x y z vx vy vz\nA " + row + "TOTAL: " + row, {":3:", "a summary"});
   check_refused("1 " + row + "1.5 " + row, {"stars.txt:2:", "whole number"});
   check_refused("m x y z vx vy vz component\n1 2 3 4 5 6 7 \xE9toiles\n", {"not UTF-8"});
 }

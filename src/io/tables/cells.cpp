@@ -6,6 +6,8 @@
 #include <charconv>
 #include <cmath>
 
+#include "io/tables/lines.hpp"
+
 namespace kickdrift::tables {
 namespace {
 
@@ -32,7 +34,7 @@ void split_at_runs(std::string_view line, bool commas_too, Cells& cells) {
   for (std::size_t end = 0;;) {
     std::size_t start = end;
     while (start < line.size() && separates(line[start])) ++start;
-    if (start == line.size() || line[start] == '#') return;
+    if (start == line.size() || (line[start] == '#' && comment_in(line.substr(start)))) return;
     end = past_quotes(line, start);
     while (end < line.size() && !separates(line[end])) ++end;
     cells.push_back(line.substr(start, end - start));

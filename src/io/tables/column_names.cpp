@@ -93,4 +93,9 @@ bool names_sky_coordinate(std::string_view cell) {
   return !words.empty() && listed(" ra dec de raj2000 dej2000 pmra pmdec pmde ", words.front());
 }
 
+bool labels_summary(std::string_view cell) {
+  if (cell.find_first_of("0123456789") != std::string_view::npos) return false;
+  return listed(" total totals grandtotal subtotal sum mean average ", joined(words_of(cell)));
+}
+
 }  // namespace kickdrift::tables

@@ -39,4 +39,7 @@ std::optional<ColumnName> understand_name(std::string_view cell);
 /// Whether this is the name of a sky coordinate, which marks a catalogue.
 bool names_sky_coordinate(std::string_view cell);
 
+/// Whether this is a word such as "Total", which marks a row that is not a star.
+bool labels_summary(std::string_view cell);
+
 }  // namespace kickdrift::tables

@@ -141,6 +141,11 @@ Head read_head(LineReader& lines) {
     }
   }
   if (head.rows.empty()) {
+    if (head.title) {
+      refuse(head.source, head.title->number,
+             fmt::format("the file holds no stars, only text such as {}; {}",
+                         excerpt(head.title->text), expected_table));
+    }
     throw InputError(fmt::format("{} {}; {}", head.source,
                                  lines.number() == 0 ? "is empty" : "holds no stars",
                                  expected_table));

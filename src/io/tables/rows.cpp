@@ -31,6 +31,7 @@ class RowReader {
       fail(fmt::format("expected {} columns, but found {} in {}", layout_.width,
                        filled_width(cells_), excerpt(line)));
     }
+    refuse_summary();
     const double mass = number(quantity::mass);
     if (mass < 0) fail_on(quantity::mass, "but a mass cannot be negative");
     const Vec3 position = vector(quantity::position);
@@ -69,6 +70,14 @@ class RowReader {
     const std::string text = unquoted(cell(what));
     fail(fmt::format("{} (column {}) is {}, {}", quantity::names[what],
                      *layout_.column_of[what] + 1, text.empty() ? "empty" : excerpt(text), rule));
+  }
+
+  void refuse_summary() const {
+    for (std::size_t k = 0; k < cells_.size(); ++k) {
+      if (k == layout_.column_of[quantity::component] || !labels_summary(cells_[k])) continue;
+      fail(fmt::format("the row labelled {} is a summary and not a star; remove it",
+                       excerpt(unquoted(cells_[k]))));
+    }
   }
 
   std::string_view cell(std::size_t what) const { return cells_[*layout_.column_of[what]]; }
