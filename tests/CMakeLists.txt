@@ -26,3 +26,8 @@ set_property(SOURCE io/star_table_samples.cpp PROPERTY
   COMPILE_DEFINITIONS KICKDRIFT_SAMPLES="${PROJECT_SOURCE_DIR}/../shared/data")
 kickdrift_test(encounters dynamics)
 kickdrift_test(backends check gpu)
+
+option(KICKDRIFT_FUZZ "Build the libFuzzer targets, and all else with sanitizers; needs Clang" OFF)
+if(KICKDRIFT_FUZZ)
+  add_subdirectory(fuzz)
+endif()
