@@ -5,6 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "kickdrift/error.hpp"
+
 namespace kickdrift {
 
 /// All that affects an integrator's later steps, as named arrays that a file stores unconverted.
@@ -14,7 +16,29 @@ struct RestartState {
   std::map<std::string, std::vector<double>> reals;
   std::map<std::string, std::vector<std::uint64_t>> integers;
 
+  void require_layout(const std::string& known, std::int32_t known_version) const {
+    if (layout == known && version == known_version) return;
+    throw InputError("the restart state has layout '" + layout + "', version " +
+                     std::to_string(version) + ", which this version of kickdrift does not know");
+  }
+
+  const std::vector<double>& real_array(const std::string& name, std::size_t size) const {
+    return array_of(reals, name, size);
+  }
+  const std::vector<std::uint64_t>& integer_array(const std::string& name, std::size_t size) const {
+    return array_of(integers, name, size);
+  }
+
   bool operator==(const RestartState&) const = default;
+
+ private:
+  template <class Array>
+  static const Array& array_of(const std::map<std::string, Array>& arrays, const std::string& name,
+                               std::size_t size) {
+    const auto found = arrays.find(name);
+    if (found != arrays.end() && found->second.size() == size) return found->second;
+    throw InputError("the restart state lacks '" + name + "', or it has the wrong size");
+  }
 };
 
 }  // namespace kickdrift

@@ -31,7 +31,14 @@ class Stepper {
   /// How far the work has come, in steps of `dt` from the start.
   virtual double steps_taken() const = 0;
 
-  /// A state from which every output after the last one returned can be reached.
+  /// Outputs before this step can no longer be reached.
+  virtual std::uint64_t earliest_step() const { return 0; }
+
+  /// The stars at `steps_taken`, final or not, to show in a checkpoint.
+  virtual std::optional<Particles> current_stars() { return std::nullopt; }
+
+  /// A state from which every output after the last one returned, and from `earliest_step` on, can
+  /// be reached.
   virtual RestartState restart_state() = 0;
 
   /// Continues from the `restart_state` of a stepper with the same settings.

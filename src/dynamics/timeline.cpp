@@ -1,0 +1,55 @@
+#include "dynamics/timeline.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+#include <limits>
+
+namespace kickdrift {
+namespace {
+
+/// How far rounding can have moved a time that was counted from `start`.
+double rounding_at(double time, double start) {
+  return 8 * std::numeric_limits<double>::epsilon() * std::max(std::abs(time), std::abs(start));
+}
+
+/// start + count * interval, as the user would write it: 0.3 and not 0.30000000000000004.
+double multiple(double start, double count, double interval) {
+  const double time = std::fma(count, interval, start);
+  const double rounding = rounding_at(time, start) / 4;
+  if (std::abs(time) <= rounding) return 0;
+  const std::string digits = fmt::format("{:.12g}", time);
+  double tidy = time;
+  std::from_chars(digits.data(), digits.data() + digits.size(), tidy);
+  return std::abs(tidy - time) <= rounding ? tidy : time;
+}
+
+}  // namespace
+
+std::optional<OutputTime> Timeline::after(double time) const {
+  const auto precedes = [&](double a, double b) {
+    return direction() * (b - a) > std::max(rounding_at(a, start), rounding_at(b, start));
+  };
+  const auto next_of = [&](double every) {
+    double count = std::floor(std::abs(time - start) / every);
+    while (!precedes(time, multiple(start, count, direction() * every))) ++count;
+    return multiple(start, count, direction() * every);
+  };
+  if (!precedes(time, end)) return std::nullopt;
+
+  OutputTime output{.time = end, .snapshot = true};
+  if (const double next = next_of(snapshot_every); precedes(next, end)) output.time = next;
+  if (const double next = next_of(diagnostics_every); precedes(next, output.time)) {
+    output = {.time = next};
+  }
+
+  const double steps = std::abs(output.time - start) / dt;
+  const bool on_step = std::abs(steps - std::round(steps)) * dt <= rounding_at(output.time, start);
+  output.step = static_cast<std::uint64_t>(on_step ? std::round(steps) : std::floor(steps));
+  output.fraction = on_step ? 0 : steps - std::floor(steps);
+  return output;
+}
+
+}  // namespace kickdrift
