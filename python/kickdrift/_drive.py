@@ -1,0 +1,122 @@
+"""Running the executable."""
+
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import sysconfig
+import tempfile
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from . import _toml
+from ._errors import AccuracyError, InputError, MachineError, StoppedEarly
+from ._folder import Run, open_run
+from ._types import PathLike
+
+ERROR_PREFIX = "kickdrift: error: "
+ERRORS = {2: InputError, 3: AccuracyError, 75: StoppedEarly}
+
+
+def run(
+    scenario: PathLike | Mapping[str, Any],
+    output: PathLike,
+    *,
+    settings: Mapping[str, Any] | None = None,
+    overwrite: bool = False,
+    quiet: bool = False,
+    **options: str | int | None,
+) -> Run:
+    """Evolve a scenario into the folder `output`, and return the opened run.
+
+    `scenario` is a TOML file, the name of a built-in one, or a dict with the file's structure.
+    `settings` changes keys, as in {"cluster.n": 500}. `options` are the command's other flags:
+    backend, device, threads, wall_limit and checkpoint_every.
+
+    An interrupt makes the run write a checkpoint before KeyboardInterrupt is raised.
+    """
+    arguments = [f"--output={os.fspath(output)}", *flags(settings, options)]
+    if overwrite:
+        arguments.append("--overwrite")
+    with tempfile.TemporaryDirectory(prefix="kickdrift-") as scratch:
+        if isinstance(scenario, Mapping):
+            text = _toml.document(with_absolute_path(scenario))
+            scenario = Path(scratch, "scenario.toml")
+            scenario.write_text(text, encoding="utf-8")
+        execute(["run", *arguments, "--", os.fspath(scenario)], quiet)
+    return open_run(output)
+
+
+def resume(
+    folder: PathLike,
+    *,
+    settings: Mapping[str, Any] | None = None,
+    quiet: bool = False,
+    **options: str | int | None,
+) -> Run:
+    """Continue a run from its checkpoint. `settings={"run.end": ...}` extends a finished one."""
+    execute(["resume", *flags(settings, options), "--", os.fspath(folder)], quiet)
+    return open_run(folder)
+
+
+def with_absolute_path(scenario: Mapping[str, Any]) -> Mapping[str, Any]:
+    """A star file is looked for beside its scenario; for a dict, that means the working folder."""
+    cluster = scenario.get("cluster")
+    if not isinstance(cluster, Mapping) or not isinstance(cluster.get("path"), str | os.PathLike):
+        return scenario
+    return {**scenario, "cluster": {**cluster, "path": Path(cluster["path"]).absolute()}}
+
+
+def flags(settings: Mapping[str, Any] | None, options: Mapping[str, str | int | None]) -> list[str]:
+    given = {name.replace("_", "-"): value for name, value in options.items() if value is not None}
+    return [f"--{name}={value}" for name, value in given.items()] + [
+        f"--set={key}={_toml.value_text(value)}" for key, value in (settings or {}).items()
+    ]
+
+
+def executable() -> str:
+    """The one that was installed with this package comes first, even if it is not on PATH."""
+    name = os.environ.get("KICKDRIFT_EXECUTABLE") or "kickdrift"
+    found = shutil.which(name, path=sysconfig.get_path("scripts")) or shutil.which(name)
+    if found is None:
+        raise MachineError(
+            f"the executable {name} was not found; install the whole of kickdrift, or set "
+            "KICKDRIFT_EXECUTABLE to its path"
+        )
+    return found
+
+
+def execute(arguments: list[str], quiet: bool) -> None:
+    """Passes the command's lines on through sys.stderr, which is what a notebook shows."""
+    error = last_line = ""
+
+    def relay(process: "subprocess.Popen[str]") -> None:
+        nonlocal error, last_line
+        for line in process.stdout or ():
+            last_line = line.strip()
+            if line.startswith(ERROR_PREFIX):
+                error = last_line.removeprefix(ERROR_PREFIX)
+            elif not quiet:
+                print(line, end="", file=sys.stderr, flush=True)
+
+    with subprocess.Popen(
+        [executable(), *arguments],
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        encoding="utf-8",
+        errors="replace",
+    ) as process:
+        try:
+            relay(process)
+        except BaseException:
+            process.send_signal(signal.SIGINT)
+            relay(process)
+            process.wait()
+            raise
+    if process.returncode < 0:
+        raise MachineError(f"kickdrift was ended by {signal.Signals(-process.returncode).name}")
+    if process.returncode > 0:
+        raise ERRORS.get(process.returncode, MachineError)(error or last_line)

@@ -1,0 +1,107 @@
+"""Snapshots as other libraries' objects. None of those libraries is needed until it is used."""
+
+from __future__ import annotations
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from . import _units
+from ._errors import InputError
+from ._format import bounding_box
+
+if TYPE_CHECKING:
+    from ._snapshot import Snapshot
+
+
+def optional(module: str) -> Any:
+    try:
+        return importlib.import_module(module)
+    except ModuleNotFoundError as error:
+        package = module.partition(".")[0]
+        raise ModuleNotFoundError(f"this needs {package}: pip install {package}") from error
+
+
+def further_columns(stars: Snapshot) -> dict[str, Any]:
+    columns = {"potential": stars.potential, "bound": stars.bound, "component": stars.component}
+    return {name: column for name, column in columns.items() if column is not None}
+
+
+def to_pandas(stars: Snapshot) -> Any:
+    pandas = optional("pandas")
+    phase = zip(
+        ("x", "y", "z", "vx", "vy", "vz"), (*stars.position.T, *stars.velocity.T), strict=True
+    )
+    columns = {"mass": stars.mass, **dict(phase), **further_columns(stars)}
+    return pandas.DataFrame(columns, index=pandas.Index(stars.ids, name="id"))
+
+
+def to_astropy(stars: Snapshot) -> Any:
+    u = optional("astropy.units")
+    speed = u.km / u.s
+    units = {"mass": u.Msun, "position": u.pc, "velocity": speed, "potential": speed**2}
+    columns = {"id": stars.ids, "mass": stars.mass, "position": stars.position}
+    columns |= {"velocity": stars.velocity, **further_columns(stars)}
+    for name in units.keys() & columns.keys():
+        columns[name] = columns[name] * (units[name] if stars.units.physical else u.one)
+    time = stars.time * (u.Myr if stars.units.physical else u.one)
+    return optional("astropy.table").QTable(columns, meta={"time": time})
+
+
+def to_skycoord(stars: Snapshot) -> Any:
+    if not stars.units.physical or stars.sun is None or stars.sun_velocity is None:
+        raise InputError("these stars have no place in the sky: the run needs a [cluster.orbit]")
+    u, coordinates = optional("astropy.units"), optional("astropy.coordinates")
+
+    # astropy puts the Sun on the negative x axis, so the galaxy is turned until it is there.
+    cos, sin = -stars.sun[:2] / np.hypot(*stars.sun[:2])
+    turn = np.array([[cos, sin, 0], [-sin, cos, 0], [0, 0, 1]])
+    frame = coordinates.Galactocentric(
+        galcen_distance=np.linalg.norm(stars.sun) * u.pc,
+        z_sun=stars.sun[2] * u.pc,
+        galcen_v_sun=turn @ stars.sun_velocity * u.km / u.s,
+    )
+    stars = stars.galactocentric()
+    velocity = coordinates.CartesianDifferential(turn @ stars.velocity.T * u.km / u.s)
+    points = coordinates.CartesianRepresentation(
+        turn @ stars.position.T * u.pc, differentials=velocity
+    )
+    return coordinates.SkyCoord(frame.realize_frame(points)).icrs
+
+
+def to_pynbody(stars: Snapshot) -> Any:
+    pynbody = optional("pynbody")
+    speed = pynbody.units.Unit("km s^-1")
+    if not stars.units.physical:
+        speed *= _units.NOMINAL_VELOCITY_IN_CM_PER_S / _units.KM_IN_CM
+    result = pynbody.new(star=len(stars))
+    arrays = [("pos", stars.position, "pc"), ("vel", stars.velocity, speed)]
+    arrays += [("mass", stars.mass, "Msol"), ("eps", np.full(len(stars), stars.softening), "pc")]
+    if stars.potential is not None:
+        arrays.append(("phi", stars.potential, speed**2))
+    for name, array, unit in arrays:
+        result[name] = array
+        result[name].units = unit
+    result["iord"] = stars.ids
+    myr = _units.time_in_myr(stars.time, stars.units.physical)
+    result.properties["time"] = myr * pynbody.units.Unit("Myr")
+    return result
+
+
+def to_yt(stars: Snapshot) -> Any:
+    fields = {"particle_index": stars.ids, "particle_mass": stars.mass}
+    for k, axis in enumerate("xyz"):
+        fields[f"particle_position_{axis}"] = stars.position[:, k]
+        fields[f"particle_velocity_{axis}"] = stars.velocity[:, k]
+    speed = _units.velocity_in_cm_per_s(stars.units.physical)
+    return optional("yt").load_particles(
+        {("PartType4", name): array for name, array in fields.items()},
+        length_unit=(_units.PARSEC_IN_CM, "cm"),
+        mass_unit=(_units.SOLAR_MASS_IN_G, "g"),
+        velocity_unit=(speed, "cm/s"),
+        time_unit=(_units.PARSEC_IN_CM / speed, "s"),
+        sim_time=_units.time_in_file_units(stars.time, stars.units.physical),
+        bbox=bounding_box(stars.position),
+        periodicity=(False, False, False),
+    )

@@ -1,0 +1,132 @@
+"""A run's folder: its snapshots, read on demand, and its diagnostics."""
+
+from __future__ import annotations
+
+import bisect
+import os
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import overload
+
+import numpy as np
+
+from . import _read
+from ._errors import InputError
+from ._snapshot import Snapshot
+from ._types import Floats, PathLike
+
+SNAPSHOT_NAME = re.compile(r"snapshot_[0-9]+\.hdf5")
+DIAGNOSTICS_NAME = "diagnostics.csv"
+
+
+@dataclass(frozen=True, eq=False)
+class Track:
+    """One star, with a row for each snapshot."""
+
+    time: Floats
+    position: Floats
+    velocity: Floats
+
+
+class Run(Sequence[Snapshot]):
+    """A run's snapshots in order. Each is read when it is asked for, and none is kept.
+
+    While the run is going the sequence grows with it. A slice is fixed when it is taken.
+    """
+
+    def __init__(self, path: Path, names: list[str] | None = None) -> None:
+        self.path = path
+        self._live = names is None
+        self._names = names or []
+
+    def _listed(self) -> list[str]:
+        if self._live:
+            names = filter(SNAPSHOT_NAME.fullmatch, os.listdir(self.path))
+            self._names = sorted(names, key=lambda name: (len(name), name))
+        return self._names
+
+    def _time_of(self, name: str) -> float:
+        with _read.opened(self.path / name) as file:
+            return _read.time_of(file)
+
+    def __len__(self) -> int:
+        return len(self._listed())
+
+    @overload
+    def __getitem__(self, index: int) -> Snapshot: ...
+    @overload
+    def __getitem__(self, index: slice) -> Run: ...
+    def __getitem__(self, index: int | slice) -> Snapshot | Run:
+        if isinstance(index, slice):
+            return Run(self.path, self._listed()[index])
+        # Listing the folder for every index would make a loop over them quadratic.
+        names = self._names if 0 <= index < len(self._names) else self._listed()
+        if not -len(names) <= index < len(names):
+            raise IndexError(f"there is no snapshot {index}: {self.path} has {len(names)}")
+        return _read.load(self.path / names[index])
+
+    def __iter__(self) -> Iterator[Snapshot]:
+        return (_read.load(self.path / name) for name in self._listed())
+
+    def __repr__(self) -> str:
+        return f"<Run {str(self.path)!r}: {len(self)} snapshots>"
+
+    @property
+    def times(self) -> Floats:
+        """Of the snapshots, from their headers alone."""
+        return np.array([self._time_of(name) for name in self._listed()])
+
+    def at(self, time: float) -> Snapshot:
+        """The snapshot nearest to `time`, which must lie within the run."""
+        names = self._listed()
+        if not names:
+            raise InputError(f"{self.path} has no snapshot yet")
+        first, last = self._time_of(names[0]), self._time_of(names[-1])
+        slack = 1e-6 * max(abs(first), abs(last))  # Allows for a time that was typed from a repr.
+        if not min(first, last) - slack <= time <= max(first, last) + slack:
+            raise InputError(f"time {time:g} is outside the snapshots, from {first:g} to {last:g}")
+        sign = -1 if last < first else 1
+        after = bisect.bisect_left(names, sign * time, key=lambda name: sign * self._time_of(name))
+        around = names[max(after - 1, 0) : after + 1]
+        return _read.load(self.path / min(around, key=lambda name: abs(self._time_of(name) - time)))
+
+    @property
+    def diagnostics(self) -> dict[str, Floats]:
+        """The columns of diagnostics.csv by name, as the file stands now."""
+        path = self.path / DIAGNOSTICS_NAME
+        try:
+            # What follows the last newline is a row that is still being written.
+            lines = path.read_text(encoding="utf-8").split("\n")[:-1]
+            names = lines[0].split(",") if lines else []
+            if len(lines) < 2:
+                return {name: np.empty(0) for name in names}
+            columns = np.loadtxt(lines[1:], delimiter=",", ndmin=2, unpack=True)
+            return dict(zip(names, columns, strict=True))
+        except ValueError as error:
+            raise InputError(f"{path} is damaged: {error}") from error
+
+    def track(self, star_id: int, *, galactocentric: bool = False) -> Track:
+        """One star in every snapshot, relative to the origin or in the galaxy's frame."""
+        rows = []
+        for stars in self:
+            star = stars[stars.ids == star_id]
+            if len(star) == 0:
+                raise InputError(f"no star of {self.path} has the ID {star_id}")
+            if galactocentric:
+                star = star.galactocentric()
+            rows.append([star.time, *star.position[0], *star.velocity[0]])
+        table = np.reshape(rows, (-1, 7))
+        return Track(table[:, 0], table[:, 1:4], table[:, 4:])
+
+
+def open_run(path: PathLike) -> Run:
+    """Open the folder that `kickdrift run` wrote or is writing, without reading any snapshot."""
+    folder = Path(path).absolute()
+    if folder.is_file():
+        raise InputError(f"{path} is a file, not a run's folder; kickdrift.load reads a snapshot")
+    run = Run(folder)
+    if len(run) == 0 and not (folder / DIAGNOSTICS_NAME).exists():
+        raise InputError(f"{path} is not a run's folder: it has no snapshots or {DIAGNOSTICS_NAME}")
+    return run

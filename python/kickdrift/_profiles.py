@@ -1,0 +1,153 @@
+"""How mass and motion are spread about the cluster's centre. Tracers are left out."""
+
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ._binaries import find_binaries
+from ._errors import InputError
+from ._snapshot import Snapshot
+from ._types import Floats, Rows
+from ._units import Units
+
+Quantity = Literal["density", "surface_density", "dispersion", "mass_function"]
+Plane = Literal["xy", "xz", "yx", "yz", "zx", "zy"]
+
+
+@dataclass(frozen=True, eq=False)
+class Profile:
+    """A quantity in bins of radius or of mass, with the number of stars in each."""
+
+    quantity: Quantity
+    edges: Floats
+    values: Floats
+    counts: Rows
+    units: Units
+
+    @property
+    def centres(self) -> Floats:
+        """The bins' geometric means, or the middle of one that begins at zero."""
+        inner, outer = self.edges[:-1], self.edges[1:]
+        return np.where(inner > 0, np.sqrt(inner * outer), outer / 2)
+
+
+def axes_of(plane: str) -> list[int]:
+    if len(plane) != 2 or len(set(plane) & set("xyz")) != 2:
+        raise InputError(f'plane is {plane!r}, but must name two axes, as "xy" does')
+    return ["xyz".index(axis) for axis in plane]
+
+
+def lagrangian_radii(
+    stars: Snapshot,
+    fractions: ArrayLike = (0.01, 0.05, 0.1, 0.25, 0.5, 0.75, 0.9),
+    *,
+    mass_bins: ArrayLike | None = None,
+) -> Floats:
+    """The smallest radii that hold these fractions of the mass, or NaN where there is no mass.
+
+    With `mass_bins`, the edges of ranges of stellar mass, the result has a row for each range.
+    """
+    shares = np.asarray(fractions, dtype=np.float64)
+    if not np.all((shares > 0) & (shares <= 1)):
+        raise InputError(f"fractions is {fractions!r}, but each must be above 0 and at most 1")
+    radius = stars.radius
+    order = np.argsort(radius)
+    radius, mass = radius[order], stars.mass[order]
+
+    def radii_of(chosen: Any) -> Floats:
+        chosen = chosen & (mass > 0)
+        if not chosen.any():
+            return np.full(shares.shape, np.nan)
+        enclosed = np.cumsum(mass[chosen], dtype=np.longdouble)
+        # The margin keeps rounding from deciding whether 50 of 100 equal stars are half the mass.
+        rows: Rows = np.searchsorted(enclosed, shares * enclosed[-1] * (1 - 1e-12))
+        return radius[np.flatnonzero(chosen)[rows]]
+
+    if mass_bins is None:
+        return radii_of(True)
+    edges = checked_edges(mass_bins)
+    edges[-1] = np.nextafter(edges[-1], np.inf)  # The last bin is closed, as in a histogram.
+    return np.array([radii_of((low <= mass) & (mass < high)) for low, high in pairwise(edges)])
+
+
+def checked_edges(bins: ArrayLike) -> Floats:
+    edges = np.array(bins, dtype=np.float64)
+    if edges.ndim != 1 or len(edges) < 2 or not (edges[0] >= 0 and np.all(np.diff(edges) > 0)):
+        raise InputError(f"the bins' edges are {bins!r}, but must be two or more, rising from 0 up")
+    return edges
+
+
+def log_edges(values: Floats, bins: int | ArrayLike, left_out: float) -> Floats:
+    """Even in the logarithm, without the share `left_out` of the values at either end."""
+    if not isinstance(bins, int | np.integer):
+        return checked_edges(bins)
+    if bins < 1:
+        raise InputError(f"bins is {bins}, but must be at least 1")
+    if not np.any(values > 0):
+        raise InputError("there are no stars to make a profile of")
+    low, high = np.quantile(values[values > 0], [left_out, 1 - left_out])
+    if high <= low * (1 + 1e-9):
+        low, high = low / 2, high * 2
+    return np.geomspace(low, high, int(bins) + 1)
+
+
+def summed(values: Floats, edges: Floats, weights: Floats | None = None) -> Any:
+    """Over each bin. np.histogram takes differences of one running sum, which loses digits."""
+    index = np.searchsorted(edges, values, side="right") - (values == edges[-1])
+    return np.bincount(index, weights, minlength=len(edges) + 1)[1:-1]
+
+
+def radial_density(
+    stars: Snapshot, quantity: Quantity, axes: list[int], bins: int | ArrayLike
+) -> Profile:
+    massive = stars.mass > 0
+    radius = np.linalg.norm((stars.position - stars.centre)[massive][:, axes], axis=1)
+    edges = log_edges(radius, bins, left_out=0.005)
+    enclosed = np.pi * edges**2 if len(axes) == 2 else 4 / 3 * np.pi * edges**3
+    density = summed(radius, edges, stars.mass[massive]) / np.diff(enclosed)
+    return Profile(quantity, edges, density, summed(radius, edges), stars.units)
+
+
+def density_profile(stars: Snapshot, bins: int | ArrayLike = 20) -> Profile:
+    """Mass per volume in spherical shells. `bins` is their number, or their edges."""
+    return radial_density(stars, "density", [0, 1, 2], bins)
+
+
+def surface_density_profile(
+    stars: Snapshot, bins: int | ArrayLike = 20, *, plane: Plane = "xy"
+) -> Profile:
+    """Mass per area in rings, with the cluster projected on `plane`."""
+    return radial_density(stars, "surface_density", axes_of(plane), bins)
+
+
+def dispersion_profile(
+    stars: Snapshot, bins: int | ArrayLike = 20, *, merge_binaries: bool = True
+) -> Profile:
+    """The velocity dispersion along one axis in spherical shells, weighted by mass.
+
+    It is taken about the cluster's velocity. The members of a binary move with their centre of
+    mass, unless `merge_binaries` is false.
+    """
+    stars = stars[stars.mass > 0]
+    velocity = stars.velocity - stars.centre_velocity
+    if merge_binaries:
+        binaries = find_binaries(stars)
+        share = binaries.mass / binaries.mass.sum(axis=1, keepdims=True)
+        velocity[binaries.rows] = np.einsum("bs,bsk->bk", share, velocity[binaries.rows])[:, None]
+    radius = stars.radius
+    edges = log_edges(radius, bins, left_out=0.005)
+    twice_energy = summed(radius, edges, stars.mass * np.sum(velocity**2, axis=1))
+    with np.errstate(invalid="ignore"):
+        dispersion = np.sqrt(twice_energy / (3 * summed(radius, edges, stars.mass)))
+    return Profile("dispersion", edges, dispersion, summed(radius, edges), stars.units)
+
+
+def mass_function(stars: Snapshot, bins: int | ArrayLike = 20) -> Profile:
+    """dN/dm, whose slope in a log-log plot is -2.35 for Salpeter's law."""
+    mass = stars.mass[stars.mass > 0]
+    edges = log_edges(mass, bins, left_out=0)
+    counts = summed(mass, edges)
+    return Profile("mass_function", edges, counts / np.diff(edges), counts, stars.units)

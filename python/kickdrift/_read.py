@@ -1,0 +1,106 @@
+"""Reading one snapshot file."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import h5py
+import numpy as np
+
+from . import _format
+from ._errors import InputError
+from ._snapshot import Snapshot
+from ._types import Floats, PathLike
+from ._units import Units
+
+CONVERT = "`kickdrift convert` makes one from other codes' files"
+
+
+@contextmanager
+def opened(path: Path) -> Iterator[h5py.File]:
+    """The file, if it is a snapshot. Whatever then fails to be read from it is damage."""
+    if path.is_dir():
+        raise InputError(f"{path} is a folder, not a snapshot; kickdrift.open_run opens a run")
+    if path.exists() and not path.is_file():
+        raise InputError(f"{path} is a pipe or a device, not a snapshot")
+    path.open("rb").close()  # A missing or forbidden file raises Python's usual errors.
+    if not h5py.is_hdf5(path):
+        raise InputError(f"{path} is not a kickdrift snapshot, nor any HDF5 file; {CONVERT}")
+    try:
+        with h5py.File(path, "r") as file:
+            if "FormatName" not in file.attrs or text(file.attrs["FormatName"]) != _format.NAME:
+                raise InputError(f"{path} is an HDF5 file, but not a kickdrift snapshot; {CONVERT}")
+            if (version := file.attrs["FormatVersion"]) != _format.VERSION:
+                raise InputError(
+                    f"{path} has format version {version}, but this kickdrift reads version "
+                    f"{_format.VERSION}; upgrade it"
+                )
+            yield file
+    except InputError:
+        raise
+    except (OSError, LookupError, RuntimeError, TypeError, ValueError) as error:
+        raise InputError(f"{path} is damaged: {error}") from error
+
+
+def text(value: Any) -> str:
+    return value.decode() if isinstance(value, bytes) else str(value)
+
+
+def time_of(file: h5py.File) -> float:
+    return float(file["Header"].attrs["Time_Myr" if file["Run"].attrs["PhysicalUnits"] else "Time"])
+
+
+def column(file: h5py.File, name: str, *row_shape: int) -> Any:
+    """One of the stars' datasets. Its shape is checked before memory is spent on it."""
+    count = int(file["Header"].attrs["NumPart_ThisFile"][4])
+    if not 0 < count <= _format.MOST_STARS:
+        raise ValueError(f"it claims {count} stars, but can hold 1 to {_format.MOST_STARS}")
+    dataset = file["PartType4"][name]
+    if dataset.shape != (count, *row_shape):
+        raise ValueError(f"{name} has the shape {dataset.shape}, but there are {count} stars")
+    return dataset[()]
+
+
+def optional_column(file: h5py.File, name: str, *row_shape: int) -> Any:
+    return column(file, name, *row_shape) if name in file["PartType4"] else None
+
+
+def frame_vector(file: h5py.File, name: str) -> Floats:
+    return np.array(file["Frame"].attrs[name], dtype=np.float64).reshape(3)
+
+
+def load(path: PathLike) -> Snapshot:
+    """Read a snapshot or a checkpoint. Raises InputError if it is damaged or of another kind."""
+    with opened(Path(path)) as file:
+        run = file["Run"].attrs
+        position = column(file, "Coordinates", 3)
+        position_low = optional_column(file, "CoordinatesLow", 3)
+        bound = optional_column(file, "Bound")
+        if (indices := optional_column(file, "Component")) is None:
+            component = np.full(len(position), "stars")
+        else:
+            component = np.array([text(name) for name in file["Run/ComponentNames"]])[indices]
+        has_sun = "SunPosition" in file["Frame"].attrs
+        return Snapshot(
+            ids=column(file, "ParticleIDs").astype(np.int64),
+            mass=column(file, "Masses"),
+            position=position,
+            position_low=np.zeros_like(position) if position_low is None else position_low,
+            velocity=column(file, "Velocities", 3),
+            potential=optional_column(file, "Potential"),
+            bound=None if bound is None else bound.astype(bool),
+            component=component,
+            time=time_of(file),
+            units=Units(
+                bool(run["PhysicalUnits"]), float(run["HenonMass"]), float(run["HenonLength"])
+            ),
+            softening=float(run["Softening"]),
+            scenario=text(file["Run/Scenario"][0]),
+            centre=frame_vector(file, "CentrePosition"),
+            centre_velocity=frame_vector(file, "CentreVelocity"),
+            origin=frame_vector(file, "OriginPosition"),
+            origin_velocity=frame_vector(file, "OriginVelocity"),
+            sun=frame_vector(file, "SunPosition") if has_sun else None,
+            sun_velocity=frame_vector(file, "SunVelocity") if has_sun else None,
+        )

@@ -1,0 +1,121 @@
+"""The stars at one instant."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from . import _ecosystem
+from ._errors import InputError
+from ._types import Floats, Ids
+from ._units import Units
+
+PER_STAR = (
+    "ids",
+    "mass",
+    "position",
+    "position_low",
+    "velocity",
+    "potential",
+    "bound",
+    "component",
+)
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Snapshot:
+    """Arrays with one row a star, in `units`. `snapshot[mask]` selects stars.
+
+    Positions and velocities, the centre's included, are relative to the frame's origin, which
+    follows a cluster on its galactic orbit.
+    """
+
+    ids: Ids
+    mass: Floats
+    position: Floats
+    position_low: Floats
+    """What rounding took from `position`, which matters in the tightest binaries."""
+    velocity: Floats
+    potential: Floats | None
+    """Per unit mass, due to the other stars. None if the file has none."""
+    bound: NDArray[np.bool_] | None
+    """Whether each star is a member of the cluster. None if the file does not say."""
+    component: NDArray[np.str_]
+    """The name of each star's kind, such as "stars" or "black-holes"."""
+
+    time: float
+    units: Units
+    softening: float
+    scenario: str
+    """The TOML text that made the run."""
+
+    centre: Floats
+    centre_velocity: Floats
+    origin: Floats
+    origin_velocity: Floats
+    sun: Floats | None
+    """Where the Sun is at time 0, in the galaxy's frame."""
+    sun_velocity: Floats | None
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    def __getitem__(self, selection: ArrayLike | slice) -> Snapshot:
+        """The stars that a mask, rows or a slice pick. The centre stays the whole cluster's."""
+        if selection is None:
+            raise InputError("the selection is None, as `bound` is in a file that does not hold it")
+        rows = np.atleast_1d(np.arange(len(self))[selection])  # type: ignore[index]
+        arrays = {name: getattr(self, name) for name in PER_STAR}
+        picked = {name: array[rows] for name, array in arrays.items() if array is not None}
+        return replace(self, **picked)
+
+    def __repr__(self) -> str:
+        parts = [f"{len(self)} stars", f"mass {self.mass.sum():.6g} {self.units.mass}"]
+        if self.bound is not None:
+            parts.append(f"{np.count_nonzero(self.bound)} bound")
+        return f"<Snapshot at {self.time:.6g} {self.units.time}: {', '.join(parts)}>"
+
+    @property
+    def radius(self) -> Floats:
+        """Each star's distance from the cluster's centre."""
+        distance: Floats = np.linalg.norm(self.position - self.centre, axis=1)
+        return distance
+
+    def galactocentric(self) -> Snapshot:
+        """The same stars in the galaxy's frame: with the origin added, and itself at zero."""
+        position = self.origin + self.position
+        kept = position - self.origin  # Knuth's two-sum, so that tight binaries stay whole.
+        lost = (self.origin - (position - kept)) + (self.position - kept)
+        return replace(
+            self,
+            position=position,
+            position_low=self.position_low + lost,
+            velocity=self.origin_velocity + self.velocity,
+            centre=self.origin + self.centre,
+            centre_velocity=self.origin_velocity + self.centre_velocity,
+            origin=np.zeros(3),
+            origin_velocity=np.zeros(3),
+        )
+
+    def to_pandas(self) -> Any:
+        """A DataFrame indexed by ID, with the columns mass, x, y, z, vx, vy, vz and so on."""
+        return _ecosystem.to_pandas(self)
+
+    def to_astropy(self) -> Any:
+        """A QTable of quantities: id, mass, position, velocity and so on."""
+        return _ecosystem.to_astropy(self)
+
+    def to_skycoord(self) -> Any:
+        """An ICRS SkyCoord with distances and motions, seen from where the Sun is at time 0."""
+        return _ecosystem.to_skycoord(self)
+
+    def to_pynbody(self) -> Any:
+        """A pynbody snapshot of these stars."""
+        return _ecosystem.to_pynbody(self)
+
+    def to_yt(self) -> Any:
+        """A yt data set of these stars, as `PartType4`, in a box that holds them all."""
+        return _ecosystem.to_yt(self)

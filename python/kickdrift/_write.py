@@ -1,0 +1,214 @@
+"""Initial conditions from arrays, as a snapshot file."""
+
+import io
+import math
+import os
+from pathlib import Path
+from typing import Any, Literal
+
+import h5py
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from . import _format, _units
+from ._errors import InputError
+from ._types import Floats, PathLike
+from ._version import __version__
+
+LARGEST_CHUNK = 32768
+
+# Powers of length, mass and velocity, and the label in a physical file.
+DIMENSIONS = {
+    "Coordinates": ((1, 0, 0), "pc"),
+    "CoordinatesLow": ((1, 0, 0), "pc"),
+    "Velocities": ((0, 0, 1), "km/s"),
+    "Masses": ((0, 1, 0), "Msun"),
+    "ParticleIDs": ((0, 0, 0), "1"),
+    "Component": ((0, 0, 0), "1"),
+}
+
+
+def write_snapshot(
+    path: PathLike,
+    mass: ArrayLike,
+    position: ArrayLike,
+    velocity: ArrayLike,
+    *,
+    units: Literal["Msun,pc,km/s", "nbody"],
+    ids: ArrayLike | None = None,
+    component: ArrayLike | None = None,
+    position_low: ArrayLike | None = None,
+    time: float = 0.0,
+    origin: ArrayLike = (0, 0, 0),
+    origin_velocity: ArrayLike = (0, 0, 0),
+    overwrite: bool = False,
+) -> Path:
+    """Write stars that `model = "file"` can evolve, and return the path.
+
+    `position` and `velocity` have the shape (N, 3) and are relative to the origin. `mass` is one
+    number or N, `component` is N names, and `time` is in Myr unless the units are "nbody".
+    astropy quantities are converted.
+    """
+    if units not in ("Msun,pc,km/s", "nbody"):
+        raise InputError(f'units is {units!r}, but must be "Msun,pc,km/s" or "nbody"')
+    physical = units != "nbody"
+
+    def checked(name: str, value: Any, unit: str, shape: tuple[int, ...]) -> Floats:
+        if hasattr(value, "to_value"):
+            value = value.to_value(unit if physical else "")
+        return finite_array(name, value, shape)
+
+    count = len(np.atleast_1d(position))
+    if not 0 < count <= _format.MOST_STARS:
+        raise InputError(f"there are {count} stars, but must be 1 to {_format.MOST_STARS}")
+    stars: dict[str, NDArray[Any]] = {
+        "Coordinates": checked("position", position, "pc", (count, 3)),
+        "Velocities": checked("velocity", velocity, "km/s", (count, 3)),
+        "Masses": np.full(count, checked("mass", mass, "Msun", (count,) if np.ndim(mass) else ())),
+        "ParticleIDs": checked_ids(np.arange(count) if ids is None else ids, count),
+    }
+    if (negative := np.flatnonzero(stars["Masses"] < 0)).size:
+        raise InputError(f"mass[{negative[0]}] is negative")
+    if position_low is not None:
+        stars["CoordinatesLow"] = checked("position_low", position_low, "pc", (count, 3))
+    names: list[str] = []
+    if component is not None:
+        if np.shape(component) != (count,):
+            raise InputError(f"component has the shape {np.shape(component)}, not ({count},)")
+        unique, indices = np.unique(np.asarray(component, dtype=str), return_inverse=True)
+        names, stars["Component"] = unique.tolist(), indices.astype("<u4")
+
+    image = io.BytesIO()
+    with h5py.File(image, "w", libver=("v110", "v110")) as file:
+        write_header(file, stars["Coordinates"], float(checked("time", time, "Myr", ())), physical)
+        write_stars(file.create_group("PartType4"), stars, physical)
+        write_run(file.create_group("Run"), stars, names, physical)
+        weights = stars["Masses"] if stars["Masses"].any() else None
+        file.create_group("Frame").attrs.update(
+            OriginPosition=checked("origin", origin, "pc", (3,)),
+            OriginVelocity=checked("origin_velocity", origin_velocity, "km/s", (3,)),
+            CentrePosition=np.average(stars["Coordinates"], axis=0, weights=weights),
+            CentreVelocity=np.average(stars["Velocities"], axis=0, weights=weights),
+        )
+    publish(Path(path), image.getbuffer(), overwrite)
+    return Path(path)
+
+
+def finite_array(name: str, value: Any, shape: tuple[int, ...]) -> Floats:
+    array = np.asarray(value, dtype=np.float64)
+    if array.shape != shape:
+        raise InputError(f"{name} has the shape {array.shape}, not {shape}")
+    if not np.isfinite(array).all():
+        row = f"[{np.argwhere(~np.isfinite(array))[0, 0]}]" if shape else ""
+        raise InputError(f"{name}{row} is not finite")
+    return array
+
+
+def checked_ids(value: ArrayLike, count: int) -> NDArray[np.uint64]:
+    ids = finite_array("ids", value, (count,))
+    in_range = (ids >= 0) & (ids < _format.ID_LIMIT) & (ids == np.floor(ids))
+    if not in_range.all() or len(np.unique(ids)) < count:
+        raise InputError("ids must be unique whole numbers from 0 to 2**53 - 1")
+    return ids.astype("<u8")
+
+
+def fixed_text(text: str | list[str]) -> NDArray[np.bytes_]:
+    encoded = np.char.encode(np.asarray(text, dtype=str), "utf-8")
+    return np.asarray(encoded, dtype=h5py.string_dtype("utf-8", max(encoded.itemsize, 1)))
+
+
+def write_dataset(group: h5py.Group, name: str, data: NDArray[Any]) -> h5py.Dataset:
+    rows = math.ceil(len(data) / math.ceil(len(data) / LARGEST_CHUNK))
+    return group.create_dataset(
+        name, data=data, chunks=(rows, *data.shape[1:]), fletcher32=True, track_times=False
+    )
+
+
+def write_header(file: h5py.File, position: Floats, time: float, physical: bool) -> None:
+    speed = _units.velocity_in_cm_per_s(physical)
+    myr = _units.time_in_myr(time, physical)
+    counts = np.array([0, 0, 0, 0, len(position), 0], dtype="<u4")
+    file.attrs.update(FormatName=fixed_text(_format.NAME), FormatVersion=np.int32(_format.VERSION))
+    file.create_group("Header").attrs.update(
+        NumPart_ThisFile=counts,
+        NumPart_Total=counts,
+        NumPart_Total_HighWord=np.zeros_like(counts),
+        NumFilesPerSnapshot=np.int32(1),
+        MassTable=np.zeros(6),
+        Time=_units.time_in_file_units(time, physical),
+        **({"Time_Myr": myr} if physical else {}),
+        Redshift=0.0,
+        BoxSize=0.0,
+        BoundingBox=_format.bounding_box(position),
+    )
+    file.create_group("Parameters").attrs.update(
+        UnitLength_in_cm=_units.PARSEC_IN_CM,
+        UnitMass_in_g=_units.SOLAR_MASS_IN_G,
+        UnitVelocity_in_cm_per_s=speed,
+        Time_GYR=myr / 1000,
+    )
+    file.create_group("Config").attrs["VORONOI"] = np.int32(0)
+
+
+def write_stars(group: h5py.Group, stars: dict[str, NDArray[Any]], physical: bool) -> None:
+    cgs = (_units.PARSEC_IN_CM, _units.SOLAR_MASS_IN_G, _units.velocity_in_cm_per_s(physical))
+    for name, data in stars.items():
+        powers, label = DIMENSIONS[name]
+        write_dataset(group, name, data).attrs.update(
+            length_scaling=float(powers[0]),
+            mass_scaling=float(powers[1]),
+            velocity_scaling=float(powers[2]),
+            a_scaling=0.0,
+            h_scaling=0.0,
+            to_cgs=np.prod(np.power(cgs, powers)),
+            units=fixed_text(label if physical else "1"),
+        )
+
+
+def virial_radius(mass: Floats, position: Floats) -> float:
+    """G M^2 / 2|W| of at most 1000 stars. It is only a label: a run measures its own units."""
+    rows = np.random.default_rng(0).permutation(len(mass))[:1000]
+    i, j = (rows[side] for side in np.triu_indices(len(rows), 1))
+    distance = np.linalg.norm(position[i] - position[j], axis=1)
+    binding = np.sum((mass[i] * mass[j])[distance > 0] / distance[distance > 0])
+    return float(mass[rows].sum() ** 2 / (2 * binding)) if binding > 0 else 1.0
+
+
+def write_run(
+    group: h5py.Group, stars: dict[str, NDArray[Any]], names: list[str], physical: bool
+) -> None:
+    group.attrs.update(
+        CodeVersion=fixed_text(__version__),
+        PhysicalUnits=np.int32(physical),
+        GravitationalConstant=_units.gravitational_constant(physical),
+        HenonLength=virial_radius(stars["Masses"], stars["Coordinates"]),
+        HenonMass=stars["Masses"].sum() or 1.0,
+        Softening=0.0,
+        Seed=np.uint64(0),
+        Step=np.uint64(0),
+        SnapshotIndex=np.uint64(0),
+    )
+    write_dataset(group, "Scenario", fixed_text([""]))
+    if names:
+        write_dataset(group, "ComponentNames", fixed_text(names))
+
+
+def publish(path: Path, content: memoryview, overwrite: bool) -> None:
+    """Makes the whole file appear at once, or not at all."""
+    if path.exists() and not overwrite:
+        raise InputError(f"{path} exists; pass overwrite=True to replace it")
+    draft = path.with_name(f".{path.name}.tmp")
+    try:
+        with draft.open("wb") as file:
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+    if os.name == "posix":  # Windows cannot open a folder.
+        folder = os.open(path.parent, os.O_RDONLY)
+        try:
+            os.fsync(folder)
+        finally:
+            os.close(folder)

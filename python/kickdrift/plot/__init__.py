@@ -1,0 +1,17 @@
+"""Pictures. Each function draws on the given `ax`, or the current one, and returns it."""
+
+from ._curves import bound_mass, energy_error, lagrangian_radii, profile
+from ._pages import movie, summary
+from ._stars import cluster, orbits, tails
+
+__all__ = [
+    "bound_mass",
+    "cluster",
+    "energy_error",
+    "lagrangian_radii",
+    "movie",
+    "orbits",
+    "profile",
+    "summary",
+    "tails",
+]

@@ -1,0 +1,72 @@
+"""The command kickdrift-plot."""
+
+import argparse
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from matplotlib.figure import Figure
+
+from .._errors import Error, InputError
+from .._folder import open_run
+from .._read import load
+from .._version import __version__
+from ._pages import movie, summary
+from ._stars import cluster
+
+PICTURE_SUFFIXES = (".png", ".pdf", ".svg", ".jpg")
+
+
+def parser() -> argparse.ArgumentParser:
+    result = argparse.ArgumentParser(
+        prog="kickdrift-plot",
+        description="Draw a run on one page or as a movie, one snapshot, or a benchmark.",
+    )
+    result.add_argument(
+        "source", type=Path, help="a run's folder, a snapshot, or what `bench --json` printed"
+    )
+    result.add_argument(
+        "-o",
+        "--output",
+        type=Path,
+        metavar="FILE",
+        help="a .png, .pdf, .svg or .jpg, or for a movie a .gif or .mp4 "
+        "(default: summary.png or movie.gif in the folder, or a .png beside the file)",
+    )
+    result.add_argument("--movie", action="store_true", help="animate the run's snapshots")
+    result.add_argument("--version", action="version", version=f"%(prog)s {__version__}")
+    return result
+
+
+def figure_of(source: Path) -> Figure:
+    if source.is_dir():
+        return summary(open_run(source))
+    figure = Figure(figsize=(6.8, 6.4), layout="constrained")
+    cluster(load(source), figure.subplots())
+    return figure
+
+
+def draw(source: Path, output: Path | None, animated: bool) -> Path:
+    if not source.exists():
+        raise InputError(f"{source} does not exist")
+    if output is not None and not output.parent.is_dir():
+        raise InputError(f"{output} cannot be written: there is no folder {output.parent}")
+    if animated:
+        output = output or source / "movie.gif"
+        movie(open_run(source), output)
+        return output
+    output = output or (source / "summary.png" if source.is_dir() else source.with_suffix(".png"))
+    if output.suffix.lower() not in PICTURE_SUFFIXES:
+        raise InputError(f"{output} must end in one of {', '.join(PICTURE_SUFFIXES)}")
+    figure_of(source).savefig(output, dpi=150)
+    return output
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    options = parser().parse_args(arguments)
+    try:
+        print(draw(options.source, options.output, options.movie))
+    except (Error, OSError) as error:
+        print(f"kickdrift-plot: error: {error}", file=sys.stderr)
+        return 2 if isinstance(error, InputError) else 1
+    return 0

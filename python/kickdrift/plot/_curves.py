@@ -1,0 +1,100 @@
+"""Graphs of a run's diagnostics, and of profiles."""
+
+from typing import Any
+
+import numpy as np
+from matplotlib import colormaps, ticker
+from matplotlib.axes import Axes
+
+from .._folder import Run
+from .._profiles import Profile
+from .._types import Floats
+from ._style import PALETTE, finish_graph, given_or_current, label, unit_label
+
+LAGRANGIAN_PREFIX = "lagrangian_radius_"
+
+
+def history(run: Run) -> tuple[dict[str, Floats], Floats, str]:
+    """The diagnostics, with their times and the label for those."""
+    columns = run.diagnostics
+    if "time_myr" in columns:
+        return columns, columns["time_myr"], label("time", "Myr")
+    return columns, columns["time_nbody"], label("time", "nbody")
+
+
+def unit_in(columns: dict[str, Floats], physical_unit: str) -> str:
+    return physical_unit if "time_myr" in columns else "nbody"
+
+
+def energy_error(run: Run, ax: Axes | None = None, **style: Any) -> Axes:
+    """The size of the relative energy error against time. `style` goes to `ax.plot`."""
+    ax = given_or_current(ax)
+    columns, time, time_label = history(run)
+    error = np.abs(columns["energy_error"])
+    if np.any(error > 0):
+        ax.set_yscale("log")
+        error[error == 0] = np.nan
+    ax.plot(time, error, **style)
+    ax.margins(x=0)
+    return finish_graph(ax, time_label, "relative energy error")
+
+
+def bound_mass(run: Run, ax: Axes | None = None, **style: Any) -> Axes:
+    """The mass of the members against time. `style` goes to `ax.plot`."""
+    ax = given_or_current(ax)
+    columns, time, time_label = history(run)
+    ax.plot(time, columns["bound_mass"], **style)
+    ax.update_datalim([(time[0], 0)] if len(time) else [])
+    ax.margins(x=0)
+    return finish_graph(ax, time_label, label("bound mass", unit_in(columns, "Msun")))
+
+
+def lagrangian_radii(run: Run, ax: Axes | None = None) -> Axes:
+    """The radii that hold fixed shares of the mass, and the core radius, against time."""
+    ax = given_or_current(ax)
+    columns, time, time_label = history(run)
+    names = [name for name in columns if name.startswith(LAGRANGIAN_PREFIX)]
+    colours = colormaps["viridis"](np.linspace(0, 0.8, len(names)))
+    for name, colour in zip(names, colours, strict=True):
+        ax.plot(time, columns[name], color=colour, linewidth=1.3)
+        if len(time) > 0:
+            end = (time[-1], np.mean(columns[name][-(len(time) // 20 + 1) :]))
+            text = f"{name.removeprefix(LAGRANGIAN_PREFIX)}%"
+            ax.annotate(
+                text, end, (3, 0), textcoords="offset points", va="center", c=colour, size="small"
+            )
+    ax.plot(time, columns["core_radius"], color=PALETTE[1], linewidth=1, label="core radius")
+    ax.legend(loc="lower right", bbox_to_anchor=(1, 1), borderaxespad=0, frameon=False)
+    ax.set_yscale("log")
+    ax.yaxis.set_major_formatter(ticker.FormatStrFormatter("%g"))
+    ax.margins(x=0)
+    return finish_graph(ax, time_label, label("Lagrangian radii", unit_in(columns, "pc")))
+
+
+def profile(measured: Profile, ax: Axes | None = None, **style: Any) -> Axes:
+    """Any profile, with its counting errors. `style` goes to `ax.plot`."""
+    ax = given_or_current(ax)
+    units = measured.units
+    sun = unit_label("Msun")
+    name, unit = {
+        "density": ("density", sun + " pc$^{-3}$"),
+        "surface_density": ("surface density", sun + " pc$^{-2}$"),
+        "dispersion": ("velocity dispersion", "km/s"),
+        "mass_function": ("dN/dm", sun + "$^{-1}$"),
+    }[measured.quantity]
+    is_dispersion = measured.quantity == "dispersion"
+
+    filled = measured.counts > 0
+    x, y = measured.centres[filled], measured.values[filled]
+    # A dispersion is the root of a mean of 3 N squares.
+    factor = 1 + 1 / np.sqrt(measured.counts[filled] * (6 if is_dispersion else 1))
+    (line,) = ax.plot(x, y, **style)
+    ax.fill_between(x, y / factor, y * factor, color=line.get_color(), alpha=0.2, linewidth=0)
+    ax.set(xscale="log", yscale="linear" if is_dispersion else "log")
+    ax.xaxis.set_major_formatter(ticker.FormatStrFormatter("%g"))
+    if measured.quantity == "mass_function":
+        x_label = label("stellar mass", units.mass)
+    else:
+        projected = measured.quantity == "surface_density"
+        x_label = label("projected radius" if projected else "radius", units.length)
+    return finish_graph(ax, x_label, label(name, unit if units.physical else "nbody"))
