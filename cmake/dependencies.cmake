@@ -1,9 +1,33 @@
 # The C++ libraries. Nothing is downloaded: scripts/setup installs them.
-find_package(Boost 1.74 CONFIG REQUIRED)
-find_package(CLI11 CONFIG REQUIRED)
-find_package(fmt CONFIG REQUIRED)
-find_package(HDF5 REQUIRED COMPONENTS C)
-find_package(hwy CONFIG REQUIRED)
-find_package(nanoflann CONFIG REQUIRED)
-find_package(TBB CONFIG REQUIRED)
-find_package(tomlplusplus CONFIG REQUIRED)
+set(missing_libraries "")
+set(missing_packages "")
+
+# kickdrift_need(DEBIAN_PACKAGE NAME [arguments of find_package...])
+macro(kickdrift_need package name)
+  find_package(${name} ${ARGN} QUIET)
+  if(NOT ${name}_FOUND)
+    list(APPEND missing_libraries ${name})
+    string(APPEND missing_packages " ${package}")
+  endif()
+endmacro()
+
+kickdrift_need(libboost-dev Boost 1.74 CONFIG)
+kickdrift_need(libcli11-dev CLI11 CONFIG)
+kickdrift_need(libfmt-dev fmt CONFIG)
+kickdrift_need(libhdf5-dev HDF5 COMPONENTS C)
+kickdrift_need(libhwy-dev hwy CONFIG)
+kickdrift_need(libnanoflann-dev nanoflann CONFIG)
+kickdrift_need(nlohmann-json3-dev nlohmann_json CONFIG)
+kickdrift_need(libtbb-dev TBB CONFIG)
+kickdrift_need(libtomlplusplus-dev tomlplusplus CONFIG)
+
+if(missing_libraries)
+  list(JOIN missing_libraries ", " missing_libraries)
+  message(FATAL_ERROR
+    "These C++ libraries were not found: ${missing_libraries}. On Debian or Ubuntu:\n"
+    "  sudo apt-get install${missing_packages}\n"
+    "Without root:\n"
+    "  conda env create -f environment.yml && conda activate kickdrift\n"
+    "To install only the Python part, which reads and plots runs:\n"
+    "  pip install . -C wheel.cmake=false\n")
+endif()
