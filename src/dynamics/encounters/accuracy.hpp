@@ -1,0 +1,25 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+
+namespace kickdrift::encounters {
+
+/// What the solvers inside a drift aim for. All of it follows from the guard's tolerance.
+struct Accuracy {
+  double tolerance = 0;
+  double energy_scale = 0;  ///< Multiplied by G, like the stars' masses.
+  int halvings = 0;         ///< Of the step, by the guard.
+
+  /// The relative error of one step of a few bodies whose closest pair holds `energy`. Rounding
+  /// allows no less than 1e-14.
+  double step_error(double energy) const {
+    const double weight = std::max(1.0, 1e2 * energy / energy_scale) * (1 << 2 * halvings);
+    return std::clamp(1e-2 * tolerance / weight, 1e-14, 1e-6);
+  }
+
+  /// The strongest tide, over a binary's own pull at apocentre, under which it is averaged.
+  double averaging_limit() const { return std::min(1e3 * tolerance, 1e-3); }
+};
+
+}  // namespace kickdrift::encounters

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "dynamics/encounters/level.hpp"
+#include "dynamics/encounters/nested.hpp"
+
+// What follows from the three settings.
+namespace kickdrift::encounters {
+
+Splitting top_splitting(const NestedSettings& settings, double direction, const HenonUnits& henon,
+                        double energy_scale);
+
+/// How often the guard sums the energy.
+std::uint64_t steps_per_interval(const NestedSettings& settings, const HenonUnits& henon);
+
+/// Throws InputError if so many pairs lie within their radii that they would not fit in memory.
+void refuse_crowding(const Particles& stars, const RadiusRule& radii,
+                     double gravitational_constant);
+
+}  // namespace kickdrift::encounters

@@ -1,0 +1,20 @@
+#include "dynamics/encounters/effort.hpp"
+
+#include <fmt/core.h>
+
+#include "kickdrift/error.hpp"
+
+namespace kickdrift::encounters {
+
+void Effort::refuse_stall(std::uint64_t pairs) const {
+  // About half a minute of one core for a few stars, and as much again for every 10 000 pairs.
+  const std::uint64_t limit = 1'000'000'000 + 100'000 * pairs;
+  if (work <= limit) return;
+  throw AccuracyError(fmt::format(
+      "stars {} and {} and their neighbours orbit too fast to follow: one step took over {:.0e} "
+      "force evaluations. Merge or remove these stars, or set a shorter run.dt or a looser "
+      "run.tolerance",
+      costliest.first_id, costliest.second_id, static_cast<double>(limit)));
+}
+
+}  // namespace kickdrift::encounters

@@ -1,0 +1,245 @@
+#include "dynamics/encounters/few_body.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <utility>
+#include <vector>
+
+#include "dynamics/encounters/regularised.hpp"
+
+namespace kickdrift::encounters {
+namespace {
+
+/// A passing body exchanges no energy with a binary that turns through this many radians in the
+/// time of the passage: the exchange falls exponentially (Heggie 1975).
+constexpr double adiabatic_angle = 20;
+
+/// A binary is averaged only when it is this much quieter than it must stay.
+constexpr double hysteresis = 1.5;
+
+/// Solver steps between searches for new binaries: about one orbit.
+constexpr int search_every = 8;
+
+/// The smooth force across a pair goes as the fifth power of its size, so under a thousandth of
+/// the split radius the remainder is Newton's law to the last digit.
+bool is_keplerian(double semi_major_axis, double radius) {
+  return semi_major_axis > 0 && semi_major_axis < 2e-4 * radius;
+}
+
+/// A group whose quiet binaries are averaged. Body i is star i, or the binary whose first star is
+/// i; the body of a second star is idle.
+class Hierarchy {
+ public:
+  Effort drift(Group group, double duration, const Accuracy& accuracy) {
+    load(group);
+    const Vec3 frame_velocity = enter_moving_frame();
+    averaging_limit_ = accuracy.averaging_limit();
+    duration_ = std::abs(duration);
+    average_quiet_binaries();
+    solver_.start(accuracy.step_error(greatest_pair_energy()));
+    double left = duration;
+    for (int steps = 1; left != 0; ++steps) {
+      left -= solver_.step(system_, left);
+      if (left == 0) break;
+      release_disturbed_binaries();
+      if (steps % search_every != 0) continue;
+      average_quiet_binaries();
+      if (steps % 1024 == 0) effort().refuse_stall(0);
+    }
+    const Effort spent = effort();
+    while (!system_.binaries.empty()) release(system_.binaries.size() - 1);
+    for (std::size_t i = 0; i < stars_.size(); ++i) {
+      stars_[i] = system_.bodies[i];
+      stars_[i].move(duration * frame_velocity);
+      stars_[i].velocity += frame_velocity;
+    }
+    return spent;
+  }
+
+ private:
+  void load(Group group) {
+    stars_ = group.stars;
+    system_.bodies.assign(stars_.begin(), stars_.end());
+    system_.binaries.clear();
+    body_of_.resize(stars_.size());
+    std::iota(body_of_.begin(), body_of_.end(), 0);
+    radii_.clear();
+    for (const Star& first : stars_) {
+      for (const Star& second : stars_) radii_.push_back(first.radius + second.radius);
+    }
+    for (const Pair& pair : group.pairs)
+      radii_[pair.first * stars_.size() + pair.second] = pair.radius;
+    list_terms();
+  }
+
+  Vec3 enter_moving_frame() {
+    Vec3 momentum;
+    double gm = 0;
+    for (const Star& body : system_.bodies) {
+      momentum += body.gm * body.velocity;
+      gm += body.gm;
+    }
+    const Vec3 velocity = momentum / gm;
+    for (Star& body : system_.bodies) body.velocity -= velocity;
+    return velocity;
+  }
+
+  double share_of(std::uint32_t star) const {
+    const double gm = system_.bodies[body_of_[star]].gm;
+    return gm == stars_[star].gm ? 1 : stars_[star].gm / gm;
+  }
+
+  void list_terms() {
+    std::vector<FewBodies::Term>& terms = system_.terms;
+    terms.clear();
+    for (std::uint32_t i = 0; i < stars_.size(); ++i) {
+      for (std::uint32_t k = i + 1; k < stars_.size(); ++k) {
+        const FewBodies::Term term{std::min(body_of_[i], body_of_[k]),
+                                   std::max(body_of_[i], body_of_[k]),
+                                   radii_[i * stars_.size() + k], share_of(i) * share_of(k)};
+        const double gm = system_.bodies[term.first].gm + system_.bodies[term.second].gm;
+        if (term.first == term.second || gm == 0 || term.share == 0) continue;
+        const auto same = system_.binaries.empty()
+                              ? terms.end()
+                              : std::ranges::find_if(terms, [&](const FewBodies::Term& other) {
+                                  return other.first == term.first && other.second == term.second &&
+                                         other.radius == term.radius;
+                                });
+        if (same == terms.end()) {
+          terms.push_back(term);
+        } else {
+          same->share += term.share;
+        }
+      }
+    }
+  }
+
+  bool is_single(std::uint32_t body) const { return std::ranges::count(body_of_, body) == 1; }
+
+  /// Whether every body but `first` and `second` is far from and slow beside a binary at `centre`.
+  bool is_quiet(const Star& centre, std::uint32_t first, std::uint32_t second, double apocentre,
+                double frequency, double margin) const {
+    for (std::uint32_t k = 0; k < stars_.size(); ++k) {
+      if (k == first || k == second || body_of_[k] != k) continue;
+      const Star& other = system_.bodies[k];
+      const double distance = norm(separation(centre, other));
+      const double ratio = apocentre / distance;
+      const double tide = std::max(other.gm / centre.gm, 1.0) * ratio * ratio * ratio;
+      const double angle = frequency * distance / norm(other.velocity - centre.velocity);
+      if (!(margin * tide < averaging_limit_ && angle > margin * adiabatic_angle)) return false;
+    }
+    return true;
+  }
+
+  bool can_average(const FewBodies::Term& term) const {
+    const Star& first = system_.bodies[term.first];
+    const Star& second = system_.bodies[term.second];
+    const Orbit orbit = orbit_of(first, second);
+    const double a = orbit.semi_major_axis();
+    return is_keplerian(a, term.radius) && mean_motion(orbit.gm, a) * duration_ > 0.5 &&
+           is_single(term.first) && is_single(term.second) &&
+           is_quiet(merged(first, second), term.first, term.second, a * (1 + orbit.eccentricity()),
+                    mean_motion(orbit.gm, a), hysteresis);
+  }
+
+  /// One at a time: a binary may be quiet only once the fast stars of another are merged.
+  void average_quiet_binaries() {
+    const auto next = [&] {
+      return std::ranges::find_if(system_.terms, [&](const auto& t) { return can_average(t); });
+    };
+    for (auto term = next(); term != system_.terms.end(); term = next()) {
+      const std::uint32_t body = term->first;
+      const Star first = system_.bodies[body];
+      const Star second = system_.bodies[term->second];
+      system_.bodies[body] = merged(first, second);
+      body_of_[term->second] = body;
+      list_terms();
+      system_.binaries.push_back({body, AveragedBinary(first, second, perturbers_of(body))});
+    }
+  }
+
+  void release_disturbed_binaries() {
+    for (std::size_t k = system_.binaries.size(); k-- > 0;) {
+      const FewBodies::Binary& binary = system_.binaries[k];
+      if (!is_quiet(system_.bodies[binary.body], binary.body, binary.body, binary.orbit.apocentre(),
+                    binary.orbit.mean_motion(), 1)) {
+        release(k);
+      }
+    }
+  }
+
+  void release(std::size_t index) {
+    const std::uint32_t first = system_.binaries[index].body;
+    const auto second =
+        std::find(body_of_.begin() + first + 1, body_of_.end(), first) - body_of_.begin();
+    const Orbit orbit = system_.binaries[index].orbit.osculating(perturbers_of(first));
+    const Star centre = std::exchange(system_.bodies[first], stars_[first]);
+    place(system_.bodies[first], system_.bodies[second], centre, orbit);
+    body_of_[second] = second;
+    system_.binaries.erase(system_.binaries.begin() + index);
+    list_terms();
+  }
+
+  std::span<const Perturber> perturbers_of(std::uint32_t body) {
+    perturbers_.clear();
+    for (const FewBodies::Term& term : system_.terms) {
+      if (term.first != body && term.second != body) continue;
+      const Star& other = system_.bodies[term.first == body ? term.second : term.first];
+      perturbers_.push_back(
+          {term.share * other.gm, separation(system_.bodies[body], other), Remainder(term.radius)});
+    }
+    return perturbers_;
+  }
+
+  double greatest_pair_energy() const {
+    double greatest2 = 0;
+    for (const FewBodies::Term& term : system_.terms) {
+      const Star& first = system_.bodies[term.first];
+      const Star& second = system_.bodies[term.second];
+      const double product = first.gm * second.gm;
+      greatest2 = std::max(greatest2, product * product / norm_squared(separation(first, second)));
+    }
+    return std::sqrt(greatest2);
+  }
+
+  Effort effort() const {
+    Culprits closest;
+    for (const FewBodies::Term& term : system_.terms) {
+      const Star& first = system_.bodies[term.first];
+      const Star& second = system_.bodies[term.second];
+      closest.keep_worse({1 / norm_squared(second.position - first.position), first.id, second.id});
+    }
+    closest.weight = solver_.work();
+    return {solver_.work(), closest};
+  }
+
+  std::span<Star> stars_;  ///< As they were at the start of the drift.
+  std::vector<double> radii_;
+  std::vector<std::uint32_t> body_of_;
+  std::vector<Perturber> perturbers_;
+  double averaging_limit_ = 0;
+  double duration_ = 0;
+  FewBodies system_;
+  RegularisedSolver solver_;
+};
+
+}  // namespace
+
+Effort drift_few_bodies(Group group, double duration, const Accuracy& accuracy) {
+  if (group.stars.size() == 2) {
+    Star& first = group.stars[0];
+    Star& second = group.stars[1];
+    const Orbit orbit = orbit_of(first, second);
+    if (is_keplerian(orbit.semi_major_axis(), group.pairs.front().radius)) {
+      Star centre = merged(first, second);
+      centre.move(duration * centre.velocity);
+      place(first, second, centre, kepler_drift(orbit, duration));
+      return {};
+    }
+  }
+  thread_local Hierarchy hierarchy;  // Kept for its buffers alone.
+  return hierarchy.drift(group, duration, accuracy);
+}
+
+}  // namespace kickdrift::encounters

@@ -1,0 +1,79 @@
+#include "dynamics/encounters/kepler.hpp"
+
+#include <cmath>
+#include <numbers>
+
+namespace kickdrift::encounters {
+namespace {
+
+/// Solves Kepler's equation for the change x of the eccentric anomaly E, given that of the mean
+/// anomaly and the first values of e cos E and e sin E. Newton's method is kept within a bracket,
+/// because its slope vanishes at the pericentre of a radial orbit.
+double eccentric_advance(double mean_advance, double e_cos, double e_sin) {
+  double low = mean_advance - 2;
+  double high = mean_advance + 2;
+  double x = mean_advance;
+  for (int iteration = 0; iteration < 100; ++iteration) {
+    const double sine = std::sin(x);
+    const double cosine = std::cos(x);
+    const double residual = x - e_cos * sine + e_sin * (1 - cosine) - mean_advance;
+    if (residual == 0) break;
+    const double correction = residual / (1 - e_cos * cosine + e_sin * sine);
+    (residual > 0 ? high : low) = x;
+    x -= correction;
+    if (std::abs(correction) < 1e-9) break;  // The next would be its square.
+    if (!(x > low && x < high)) x = (low + high) / 2;
+  }
+  return x;
+}
+
+}  // namespace
+
+double Orbit::eccentricity() const {
+  return norm(cross(velocity, cross(separation, velocity)) / gm - separation / norm(separation));
+}
+
+// Gauss's f and g functions (Danby 1992, section 6.8).
+Orbit kepler_drift(const Orbit& orbit, double duration) {
+  const auto& [gm, r, v] = orbit;
+  const double r0 = norm(r);
+  const double a = orbit.semi_major_axis();
+  const double n = mean_motion(gm, a);
+  const double e_cos = 1 - r0 / a;
+  const double e_sin = dot(r, v) / (n * a * a);
+  const double x =
+      eccentric_advance(std::remainder(n * duration, 2 * std::numbers::pi), e_cos, e_sin);
+
+  const double half_sine = std::sin(x / 2);
+  const double sine = 2 * half_sine * std::cos(x / 2);
+  const double versine = 2 * half_sine * half_sine;
+  const Vec3 position = (1 - a / r0 * versine) * r + ((r0 / a * sine + e_sin * versine) / n) * v;
+  const double r1 = norm(position);
+  const Vec3 velocity = (-a * a * n * sine / (r0 * r1)) * r + (1 - a / r1 * versine) * v;
+  if (r1 > a / 4) return {gm, position, velocity};
+  // Near a deep pericentre the sums above cancel, and the energy would lose twice as many digits.
+  return {gm, position, std::sqrt(gm * (2 / r1 - 1 / a) / norm_squared(velocity)) * velocity};
+}
+
+Star merged(const Star& first, const Star& second) {
+  const Orbit orbit = orbit_of(first, second);
+  const double share = second.gm / orbit.gm;
+  Star centre = first;
+  centre.gm = orbit.gm;
+  centre.move(share * orbit.separation);
+  centre.velocity += share * orbit.velocity;
+  return centre;
+}
+
+void place(Star& first, Star& second, const Star& centre, const Orbit& orbit) {
+  const auto put = [&](Star& star, double share) {
+    star.position = centre.position;
+    star.position_low = centre.position_low;
+    star.move(share * orbit.separation);
+    star.velocity = centre.velocity + share * orbit.velocity;
+  };
+  put(first, -second.gm / orbit.gm);
+  put(second, first.gm / orbit.gm);
+}
+
+}  // namespace kickdrift::encounters

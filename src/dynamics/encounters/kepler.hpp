@@ -1,0 +1,44 @@
+#pragma once
+
+#include "dynamics/encounters/star.hpp"
+
+namespace kickdrift::encounters {
+
+/// The motion of one body relative to another.
+struct Orbit {
+  double gm = 0;  ///< Of both together.
+  Vec3 separation;
+  Vec3 velocity;
+
+  /// Per unit reduced mass.
+  double energy() const { return norm_squared(velocity) / 2 - gm / norm(separation); }
+
+  /// Positive only if the orbit is bound.
+  double semi_major_axis() const { return -gm / (2 * energy()); }
+
+  double eccentricity() const;
+
+  /// The orbit of the same shape and phase whose size is `factor` times this one's.
+  Orbit scaled(double factor) const {
+    return {gm, factor * separation, velocity / std::sqrt(factor)};
+  }
+};
+
+inline double mean_motion(double gm, double semi_major_axis) {
+  return std::sqrt(gm / semi_major_axis) / semi_major_axis;
+}
+
+inline Orbit orbit_of(const Star& first, const Star& second) {
+  return {first.gm + second.gm, separation(first, second), second.velocity - first.velocity};
+}
+
+/// A bound orbit, a time later or earlier. It may be radial.
+Orbit kepler_drift(const Orbit& orbit, double duration);
+
+/// The centre of mass of two stars, under the ID of the first.
+Star merged(const Star& first, const Star& second);
+
+/// Puts two stars on `orbit` about `centre`.
+void place(Star& first, Star& second, const Star& centre, const Orbit& orbit);
+
+}  // namespace kickdrift::encounters
