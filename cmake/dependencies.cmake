@@ -1,4 +1,11 @@
 # The C++ libraries. Nothing is downloaded: scripts/setup installs them.
+
+# A conda compiler takes conda's libraries. FindHDF5 would pair them with the system's headers.
+cmake_path(SET compiler_prefix NORMALIZE "${CMAKE_CXX_COMPILER}/../..")
+if(EXISTS "${compiler_prefix}/conda-meta")
+  list(APPEND CMAKE_PREFIX_PATH "${compiler_prefix}")
+endif()
+
 set(missing_libraries "")
 set(missing_packages "")
 
@@ -31,3 +38,6 @@ if(missing_libraries)
     "To install only the Python part, which reads and plots runs:\n"
     "  pip install . -C wheel.cmake=false\n")
 endif()
+
+# fmt 12 leaves fmt::format out of the light <fmt/core.h> unless it is asked for.
+target_compile_definitions(fmt::fmt INTERFACE FMT_DEPRECATED_HEAVY_CORE)
