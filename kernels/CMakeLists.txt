@@ -7,5 +7,18 @@ target_compile_definitions(kickdrift_kernels PRIVATE
   "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_AVX3_DL|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV)")
 
 # The provider for this build.
-add_library(kickdrift_gpu OBJECT cuda/absent.cpp)
-target_link_libraries(kickdrift_gpu PUBLIC kickdrift_kernels)
+if(NOT KICKDRIFT_HAVE_CUDA)
+  add_library(kickdrift_gpu OBJECT cuda/absent.cpp)
+  target_link_libraries(kickdrift_gpu PUBLIC kickdrift_kernels)
+  return()
+endif()
+
+file(GLOB cuda_sources CONFIGURE_DEPENDS cuda/*.cu cuda/device.cpp)
+add_library(kickdrift_gpu OBJECT ${cuda_sources})
+# The static runtime looks for the driver when it is first called, so the program starts without.
+target_link_libraries(kickdrift_gpu PUBLIC kickdrift_kernels CUDA::cudart_static)
+set(nvcc_options
+  --expt-relaxed-constexpr  # For std::variant in core/field.hpp.
+  --fmad=false -Xcompiler=-ffp-contract=off,-Wall,-Wextra
+  $<$<BOOL:${KICKDRIFT_WERROR}>:--Werror=all-warnings>)
+target_compile_options(kickdrift_gpu PRIVATE "$<$<COMPILE_LANGUAGE:CUDA>:${nvcc_options}>")

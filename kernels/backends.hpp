@@ -6,6 +6,7 @@
 
 #include "core/backend.hpp"
 #include "core/team.hpp"
+#include "kernels/launch_shape.hpp"
 
 namespace kickdrift {
 
@@ -20,6 +21,7 @@ struct Hardware {
   Processor processor = Processor::cpu;
   int device = 0;
   std::shared_ptr<Team> team = std::make_shared<Team>();
+  std::optional<LaunchShape> shape;  ///< For a GPU, in place of `default_shape`.
 };
 
 /// What is known about a processor, for messages and benchmarks.

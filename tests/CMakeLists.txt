@@ -25,7 +25,8 @@ kickdrift_test(io io)
 set_property(SOURCE io/star_table_samples.cpp PROPERTY
   COMPILE_DEFINITIONS KICKDRIFT_SAMPLES="${PROJECT_SOURCE_DIR}/../shared/data")
 kickdrift_test(encounters dynamics)
-kickdrift_test(backends check gpu)
+add_subdirectory(backends)
+add_subdirectory(cuda)
 
 option(KICKDRIFT_FUZZ "Build the libFuzzer targets, and all else with sanitizers; needs Clang" OFF)
 if(KICKDRIFT_FUZZ)

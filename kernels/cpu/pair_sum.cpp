@@ -29,6 +29,13 @@ int tile_count(int n) {
   return std::max(ceil_div(n, largest_tile), n < 2 * fewest_for_threads ? 3 : 5) | 1;
 }
 
+/// An even share of the work, in which a pair of row 0 counts half.
+TaskRange share_of_pairs(std::int64_t tiles, Share share) {
+  const TaskRange halves = share_of(tiles * tiles, share);
+  const auto pair_at = [&](std::int64_t half) { return std::min(half, (half + tiles + 1) / 2); };
+  return {pair_at(halves.first), pair_at(halves.end)};
+}
+
 template <class Real>
 class TiledPairSum final : public PairSum {
  public:
@@ -41,8 +48,8 @@ class TiledPairSum final : public PairSum {
         components_(components_of(law)),
         kernel_(tile_kernel(law, precision)),
         units_(working_units(stars, gravity, law)),
-        share_(share),
-        rounds_(deal_rounds(tiles_ / 2 + 1, pairs_per_round / tiles_, {})),
+        pairs_(share_of_pairs(tiles_, share)),
+        rounds_(plan_rounds(tiles_, pairs_, pairs_per_round)),
         bodies_(std::size_t{1} * tile_start(tiles_) * fields_),
         totals_(std::size_t{1} * tile_start(tiles_) * components_),
         slabs_(2 * totals_.size() * rounds_.front().rows) {
@@ -122,12 +129,13 @@ class TiledPairSum final : public PairSum {
     });
   }
 
-  /// Tile pairs are dealt to the team one by one. The slabs of the others' pairs hold zeros.
+  /// Where a row is shared with a team mate, the slabs of the other's pairs hold zeros.
   void run_pair(const Round& round, int k, int target) {
-    const int source = (target + round.row(k)) % tiles_;
+    const int row = round.first_row + k;
+    const int source = (target + row) % tiles_;
     const auto size = [&](int tile) { return tile_start(tile + 1) - tile_start(tile); };
     const auto bodies = [&](int tile) { return &bodies_[index(tile_start(tile), 0, fields_)]; };
-    if ((std::int64_t{round.row(k)} * tiles_ + target) % share_.count != share_.index) {
+    if (!pairs_.contains(std::int64_t{row} * tiles_ + target)) {
       std::fill_n(slab(k, 0, target), size(target) * components_, Real{0});
       std::fill_n(slab(k, 1, source), size(source) * components_, Real{0});
       return;
@@ -163,7 +171,7 @@ class TiledPairSum final : public PairSum {
   int components_;
   TileKernel kernel_;
   WorkingUnits units_;
-  Share share_;
+  TaskRange pairs_;
   std::vector<Round> rounds_;
   Aligned<Real> bodies_;
   Aligned<double> totals_;

@@ -103,6 +103,15 @@ TEST_CASE("every kind of field adds its tide") {
   }
 }
 
+TEST_CASE("the shares of a team add up to the whole") {
+  for (const auto& each : usable_backends()) {
+    INFO(each.name);
+    for (const std::size_t n : {5, 450}) {
+      for (const int count : {2, 7}) check_team(each.hardware, uneven_trial_cluster(n), count);
+    }
+  }
+}
+
 TEST_CASE("the comparison with the reference rejects a missing pair and a NaN") {
   const Particles stars = uneven_trial_cluster(100);
   Particles without_one = stars;

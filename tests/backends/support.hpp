@@ -70,4 +70,37 @@ inline void check_potentials(Backend& backend, const Particles& stars) {
   CHECK(wrong == 0);
 }
 
+/// Team mates that take turns: each sum adds what those before have left in `total`.
+struct Relay final : Team {
+  Relay(Share my_share, std::vector<double>& running_total)
+      : mine(my_share), total(running_total) {}
+
+  Share share() const override { return mine; }
+
+  void sum(std::span<double> values) override {
+    total.resize(values.size());
+    for (std::size_t i = 0; i < values.size(); ++i) values[i] = total[i] += values[i];
+  }
+
+  Share mine;
+  std::vector<double>& total;
+};
+
+/// The last of a team of `count` must end up with the whole sums, and with the field once.
+inline void check_team(Hardware hardware, const Particles& stars, int count) {
+  INFO("a team of ", count);
+  const auto join = [&](int index, std::vector<double>& total) {
+    hardware.team = std::make_shared<Relay>(Share{index, count}, total);
+    return make_backend(hardware, stars, {.field = {Harmonic{2}}});
+  };
+  std::vector<double> forces;
+  std::vector<double> potentials;
+  for (int index = 0; index + 1 < count; ++index) {
+    join(index, forces)->update_forces();
+    join(index, potentials)->potentials();
+  }
+  check_forces(*join(count - 1, forces), stars);
+  check_potentials(*join(count - 1, potentials), stars);
+}
+
 }  // namespace kickdrift

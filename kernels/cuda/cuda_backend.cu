@@ -1,0 +1,228 @@
+// A step of a plain integrator is two launches and nothing else: one catches up with the kicks and
+// drifts that were asked for, and one sums the pairs. A large cluster's sum takes several.
+#include "kernels/cuda/cuda_backend.hpp"
+
+#include <algorithm>
+
+#include "kernels/cuda/device_array.cuh"
+#include "kernels/cuda/pair_search.cuh"
+#include "kernels/cuda/star_kernels.cuh"
+#include "kickdrift/error.hpp"
+
+namespace kickdrift::gpu {
+namespace {
+
+/// A pair sum with the units that it works in.
+struct PlannedSum {
+  PlannedSum(const Hardware& hardware, const Particles& stars, const Gravity& gravity, Law law)
+      : units(working_units(stars, gravity, law)) {
+    const SumTask task{static_cast<int>(stars.size()), law,
+                       law == Law::potential ? Precision::fp64 : gravity.precision,
+                       hardware.team->share()};
+    sum = std::visit([&](auto shape) { return make_pair_sum(task, shape); },
+                     hardware.shape.value_or(default_shape(task.n, task.precision)));
+    slab_values = stars.size() * sum->slab_count() * components_of(law);
+  }
+
+  WorkingUnits units;
+  std::unique_ptr<PairSum> sum;
+  std::size_t slab_values;
+};
+
+struct FreePinned {
+  void operator()(void* memory) const { static_cast<void>(cudaFreeHost(memory)); }
+};
+
+class CudaBackend final : public Backend {
+ public:
+  CudaBackend(const Hardware& hardware, const Particles& stars, const Gravity& gravity)
+      : Backend(gravity),
+        device_(hardware.device),
+        team_(hardware.team),
+        forces_(hardware, stars, gravity, force_law(gravity)),
+        potentials_(hardware, stars, gravity, Law::potential) {
+    select_device();
+    const std::size_t slab_values = std::max(forces_.slab_values, potentials_.slab_values);
+    require_memory(stars.size() * bytes_per_star() + slab_values * sizeof(double), stars.size());
+    slabs_.resize(slab_values);
+    mass_.upload(stars.mass);
+    field_.upload(gravity.field);
+    reach_.assign_zeros(stars.size());
+    if (team_->share().count > 1) {
+      void* memory = nullptr;
+      check(cudaMallocHost(&memory, stars.size() * sizeof(Vec3)), "pinning host memory");
+      staging_.reset(static_cast<Vec3*>(memory));
+    }
+    upload(stars);
+  }
+
+  std::vector<Vec3> accelerations() override {
+    catch_up();
+    return state_.acceleration.download();
+  }
+
+  std::vector<double> potentials() override {
+    catch_up();
+    const Slabs slabs = enqueue(potentials_, state_.position.span());
+    enqueue_potentials(slabs, potential_.resize(mass_.size()));
+    std::vector<double> result = potential_.download();
+    team_->sum(result);
+    return result;
+  }
+
+  void read_stars(std::span<const std::uint32_t> rows, std::span<StarState> states) override {
+    if (rows.empty()) return;
+    catch_up();
+    enqueue_read(device_stars(), rows_.upload(rows), row_states_.resize(rows.size()));
+    row_states_.download_to(states.first(rows.size()));
+  }
+
+  void write_stars(std::span<const std::uint32_t> rows,
+                   std::span<const StarState> states) override {
+    if (rows.empty()) return;
+    catch_up();
+    enqueue_write(device_stars(), rows_.upload(rows),
+                  row_states_.upload(states.first(rows.size())));
+  }
+
+  std::vector<RowPair> close_pairs(double duration) override {
+    catch_up();
+    return search_.find(device_stars(), mass_.span(), duration, forces_.units.length);
+  }
+
+  void synchronize() override {
+    catch_up();
+    check(cudaDeviceSynchronize(), "running its kernels");
+  }
+
+  std::uint64_t memory_bytes() const override {
+    return state_.memory_bytes() + saved_.memory_bytes() + mass_.memory_bytes() +
+           reach_.memory_bytes() + field_.memory_bytes() + probe_.memory_bytes() +
+           potential_.memory_bytes() + slabs_.memory_bytes() + rows_.memory_bytes() +
+           row_states_.memory_bytes() + search_.memory_bytes();
+  }
+
+ private:
+  struct State {
+    DeviceArray<Vec3> position;
+    DeviceArray<Vec3> velocity;
+    DeviceArray<Vec3> acceleration;
+
+    void assign(State& other) {
+      position.assign(other.position);
+      velocity.assign(other.velocity);
+      acceleration.assign(other.acceleration);
+    }
+    std::uint64_t memory_bytes() const { return 3 * position.memory_bytes(); }
+  };
+
+  void kick_stars(double dt) override { queue({.is_kick = true, .dt = dt}); }
+  void drift_stars(double dt) override { queue({.is_kick = false, .dt = dt}); }
+
+  void queue(Backlog::Move move) {
+    if (backlog_.move_count == Backlog::most_moves) catch_up();
+    backlog_.moves[backlog_.move_count++] = move;
+  }
+
+  void update_star_forces(const FallingFrame& frame, double lookahead) override {
+    DeviceSpan<Vec3> position = state_.position.span();
+    if (lookahead != 0) {
+      select_device();
+      position = backlog_.probe = probe_.resize(mass_.size());
+      backlog_.lookahead = lookahead;
+    }
+    catch_up();
+    backlog_.slabs = enqueue(forces_, position);
+    if (staging_) sum_over_team();
+    backlog_.field = field_.span();
+    backlog_.summed_at = position;
+    backlog_.frame = frame;
+  }
+
+  void sum_over_team() {
+    catch_up();
+    const std::span staged(staging_.get(), mass_.size());
+    state_.acceleration.download_to(staged);
+    team_->sum({&staged.front().x, 3 * staged.size()});
+    state_.acceleration.upload(staged);
+  }
+
+  void upload_stars(const Particles& stars) override {
+    select_device();
+    backlog_ = {};
+    state_.position.upload(stars.position);
+    state_.velocity.upload(stars.velocity);
+    state_.acceleration.assign_zeros(stars.size());
+  }
+
+  void download_stars(Particles& stars) override {
+    catch_up();
+    stars.position = state_.position.download();
+    stars.velocity = state_.velocity.download();
+  }
+
+  void save_stars() override {
+    catch_up();
+    saved_.assign(state_);
+  }
+
+  void restore_stars() override {
+    select_device();
+    backlog_ = {};
+    state_.assign(saved_);
+  }
+
+  /// Afterwards the arrays are up to date in stream order, and the slabs are free.
+  void catch_up() {
+    select_device();
+    if (!backlog_.empty()) enqueue_backlog(device_stars(), backlog_);
+    backlog_ = {};
+  }
+
+  /// The choice of device belongs to the calling thread, which need not be the same each time.
+  void select_device() const { check(cudaSetDevice(device_), "being selected"); }
+
+  Slabs enqueue(const PlannedSum& planned, DeviceSpan<const Vec3> position) {
+    return planned.sum->enqueue({position, mass_.span(), planned.units}, slabs_.span());
+  }
+
+  DeviceStars device_stars() {
+    return {state_.position.span(), state_.velocity.span(), state_.acceleration.span(),
+            reach_.span()};
+  }
+
+  /// Counts the arrays that are made on first use too, so that a run does not fail halfway.
+  std::uint64_t bytes_per_star() const {
+    return 7 * sizeof(Vec3) + 3 * sizeof(double) +
+           (gravity().split_radius > 0 ? PairSearch::bytes_per_star : 0);
+  }
+
+  int device_;
+  std::shared_ptr<Team> team_;
+  PlannedSum forces_;
+  PlannedSum potentials_;
+  Backlog backlog_;
+
+  State state_;
+  State saved_;
+  DeviceArray<double> mass_;
+  DeviceArray<double> reach_;
+  DeviceArray<FieldTerm> field_;
+  DeviceArray<Vec3> probe_;
+  DeviceArray<double> potential_;
+  DeviceArray<double> slabs_;
+  DeviceArray<std::uint32_t> rows_;
+  DeviceArray<StarState> row_states_;
+  PairSearch search_;
+  std::unique_ptr<Vec3, FreePinned> staging_;  ///< Only in a team.
+};
+
+}  // namespace
+
+std::unique_ptr<Backend> make_backend(const Hardware& hardware, const Particles& stars,
+                                      const Gravity& gravity) {
+  if (const auto reason = why_unusable(hardware.device)) throw MachineError(*reason);
+  return std::make_unique<CudaBackend>(hardware, stars, gravity);
+}
+
+}  // namespace kickdrift::gpu

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <cstdint>
+
+#include "core/backend.hpp"
+#include "kernels/cuda/pair_sum.cuh"
+
+// The work that is done star by star. Each function queues one kernel.
+namespace kickdrift::gpu {
+
+struct DeviceStars {
+  DeviceSpan<Vec3> position;
+  DeviceSpan<Vec3> velocity;
+  DeviceSpan<Vec3> acceleration;
+  DeviceSpan<double> reach;
+};
+
+/// Everything that has been asked for since the last pair sum, in the order in which it is done.
+/// Nothing is merged, so the bits are those of one kernel for each.
+struct Backlog {
+  static constexpr int most_moves = 4;
+
+  struct Move {
+    bool is_kick = false;
+    double dt = 0;
+  };
+
+  Slabs slabs;  ///< If there are any, their total becomes the acceleration.
+
+  DeviceSpan<const FieldTerm> field;  ///< If it has terms, their tide is added.
+  DeviceSpan<const Vec3> summed_at;
+  FallingFrame frame;
+
+  Move moves[most_moves];
+  int move_count = 0;
+
+  DeviceSpan<Vec3> probe;  ///< If there is one, it is set to x + lookahead a.
+  double lookahead = 0;
+
+  bool empty() const {
+    return slabs.count == 0 && field.size() == 0 && move_count == 0 && probe.size() == 0;
+  }
+};
+
+void enqueue_backlog(const DeviceStars& stars, const Backlog& backlog);
+
+void enqueue_potentials(const Slabs& slabs, DeviceSpan<double> potential);
+
+void enqueue_read(const DeviceStars& stars, DeviceSpan<const std::uint32_t> rows,
+                  DeviceSpan<StarState> states);
+void enqueue_write(const DeviceStars& stars, DeviceSpan<const std::uint32_t> rows,
+                   DeviceSpan<const StarState> states);
+
+}  // namespace kickdrift::gpu

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "kernels/cuda/runtime.cuh"
+#include "kernels/working_frame.hpp"
+
+// All 32 lanes of a warp must call these together.
+namespace kickdrift::gpu {
+
+__device__ __forceinline__ int lane_index() { return static_cast<int>(threadIdx.x % warp_size); }
+
+/// `lane` is taken modulo 32.
+__device__ __forceinline__ Vec3 from_lane(Vec3 value, int lane) {
+  const double x = __shfl_sync(all_lanes, value.x, lane);
+  const double y = __shfl_sync(all_lanes, value.y, lane);
+  const double z = __shfl_sync(all_lanes, value.z, lane);
+  return {x, y, z};
+}
+
+/// The host's `working_centre`. Every warp finds it for itself, which saves a launch.
+__device__ __forceinline__ Vec3 warp_centre(DeviceSpan<const Vec3> points) {
+  const int lane = lane_index();
+  Vec3 sample =
+      points[centre_sample_row(lane % centre_sample_size, static_cast<int>(points.size()))];
+#pragma unroll
+  for (int count = centre_sample_size / 3; count > 0; count /= 3) {
+    const Vec3 second = from_lane(sample, lane + count);
+    const Vec3 third = from_lane(sample, lane + 2 * count);
+    sample = median(sample, second, third);
+  }
+  return from_lane(sample, 0);
+}
+
+}  // namespace kickdrift::gpu
