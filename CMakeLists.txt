@@ -25,7 +25,10 @@ kickdrift_part(analysis src/analysis LIBRARIES nanoflann::nanoflann TBB::tbb)
 kickdrift_part(io src/io LIBRARIES HDF5::HDF5)
 kickdrift_part(dynamics src/dynamics LIBRARIES TBB::tbb)
 add_subdirectory(kernels)
-kickdrift_part(check src/check USES models kernels)
+kickdrift_part(check src/check USES models dynamics kernels)
+kickdrift_part(bench src/bench USES check analysis LIBRARIES nlohmann_json::nlohmann_json)
+set_property(SOURCE src/bench/report.cpp PROPERTY COMPILE_DEFINITIONS KICKDRIFT_VERSION="${PROJECT_VERSION}"
+  "KICKDRIFT_BUILD=\"$<CONFIG>, ${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}\"")
 
 if(KICKDRIFT_TESTS)
   enable_testing()

@@ -19,12 +19,16 @@ struct SymmetricShape {
 
   /// More fill the card better, and each takes 48 bytes of slabs for every star in a tile.
   int blocks_per_launch = 2560;
+
+  bool operator==(const SymmetricShape&) const = default;
 };
 
 /// One thread a star, with the sources split into slices that have blocks of their own.
 struct OneSidedShape {
   int threads = 128;  ///< A multiple of 32, up to 256.
   int slices = 16;    ///< At most; a slice has 32 sources or more.
+
+  bool operator==(const OneSidedShape&) const = default;
 };
 
 using LaunchShape = std::variant<SymmetricShape, OneSidedShape>;

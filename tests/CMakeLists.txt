@@ -27,6 +27,7 @@ set_property(SOURCE io/star_table_samples.cpp PROPERTY
 kickdrift_test(encounters dynamics)
 add_subdirectory(backends)
 add_subdirectory(cuda)
+kickdrift_test(bench bench gpu)
 
 option(KICKDRIFT_FUZZ "Build the libFuzzer targets, and all else with sanitizers; needs Clang" OFF)
 if(KICKDRIFT_FUZZ)

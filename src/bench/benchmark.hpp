@@ -1,0 +1,60 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "dynamics/encounters/nested.hpp"
+#include "kernels/backends.hpp"
+
+namespace kickdrift {
+
+/// The usual convention (Nyland, Harris & Prins 2007), whatever a kernel really spends.
+inline constexpr int flops_per_interaction = 20;
+
+/// What to time. An empty list stands for the default.
+struct BenchPlan {
+  Hardware hardware;
+  std::vector<std::size_t> sizes;  ///< From 1024 up by fours, for as long as a step is quick.
+  std::vector<Precision> precisions;    ///< All three, or `single` for `nested`.
+  std::vector<std::string> integrators;  ///< `leapfrog` and `nested`.
+  bool every_shape = false;              ///< On a GPU, try `candidate_shapes` too.
+};
+
+/// Over several timed batches.
+struct Spread {
+  double median = 0;
+  double min = 0;
+  double max = 0;
+};
+
+struct NestedFigures {
+  double seconds_per_time_unit = 0;  ///< Hénon's.
+  double energy_error = 0;
+  double duration = 0;  ///< The time over which that error arose.
+  NestedTimes shares;   ///< They add up to 1.
+};
+
+struct BenchRow {
+  std::size_t n = 0;
+  Precision precision = Precision::fp64;
+  std::string integrator;
+  bool is_baseline = false;
+  std::optional<LaunchShape> shape;  ///< On a GPU.
+
+  Spread steps_per_second;
+  Spread interactions_per_second;  ///< A force evaluation counts N (N - 1).
+  std::optional<double> speedup;   ///< In interactions a second, over the baseline.
+  std::uint64_t memory_bytes = 0;
+  double force_error = 0;            ///< The largest relative one, in a sample of stars.
+  std::optional<double> team_share;  ///< Of the time, spent adding sums across processes.
+  std::optional<NestedFigures> nested;
+};
+
+/// Reports each row as it is measured, and throws AccuracyError if a kernel's forces are wrong.
+/// Every member of a team must call it.
+void run_benchmark(const BenchPlan& plan, const std::function<void(const BenchRow&)>& report);
+
+}  // namespace kickdrift

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "bench/benchmark.hpp"
+
+// Each times one row of the benchmark, after holding the forces against the reference.
+namespace kickdrift {
+
+BenchRow time_fixed_steps(const Hardware& hardware, const Particles& stars, Precision precision,
+                          const std::string& integrator);
+
+BenchRow time_nested(const Hardware& hardware, const Particles& stars, Precision precision);
+
+/// On a GPU, leapfrog on the classic kernel. On a CPU, the plain loop alone, always in double.
+BenchRow time_baseline(Hardware hardware, const Particles& stars, Precision precision);
+
+}  // namespace kickdrift
