@@ -56,7 +56,8 @@ TEST_CASE("any separator, line end and decimal mark gives the same stars") {
   for (const std::string separator : {" ", "   ", "\t", "\t\t", ",", ", ", " , ", ";", "; ", "|"}) {
     const std::string names = fmt::format("m{0}x{0}y{0}z{0}vx{0}vy{0}vz", separator);
     for (const std::string end : {"\n", "\r\n", "\r", "\r\r\n"}) {
-      for (const std::string& header : {std::string(), names + end, "# " + names + end}) {
+      const std::string named = names + end;
+      for (const std::string& header : {std::string(), named, "# " + named}) {
         const std::string pattern = fmt::format("{}{{0}}{}{{1}}", header, end);
         check_two_stars({table(pattern, separator), table(pattern + end, separator),
                          table("\xEF\xBB\xBF" + pattern, separator)});
@@ -128,9 +129,9 @@ TEST_CASE("PeTar's header gives the time and the origin, and its IDs are kept at
   for (const int added : {0, 4, 14}) {
     for (const int external : {0, 1}) {
       const std::string row = fmt::format("{} {{}}{}\n", zeros(2 + added), zeros(10 + external));
-      const StarFile file = read_text(
-          (external == 1 ? "3 2 12.5 8000 1 2 3 225 4\n" : "3 2 12.5\n") + first_row +
-          fmt::format(fmt::runtime(row), 7) + second_row + fmt::format(fmt::runtime(row), 5));
+      const StarFile file = read_text(fmt::format(
+          "3 2 12.5{}\n{}{}{}{}", external == 1 ? " 8000 1 2 3 225 4" : "", first_row,
+          fmt::format(fmt::runtime(row), 7), second_row, fmt::format(fmt::runtime(row), 5)));
       Particles expected = two_stars_with_ids(7, 5);
       if (external == 1) expected.origin = {{8000, 1, 2}, {3, 225, 4}};
       CHECK(file.stars == expected);

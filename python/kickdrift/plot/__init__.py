@@ -1,10 +1,12 @@
 """Pictures. Each function draws on the given `ax`, or the current one, and returns it."""
 
+from ._benchmark import benchmark
 from ._curves import bound_mass, energy_error, lagrangian_radii, profile
 from ._pages import movie, summary
 from ._stars import cluster, orbits, tails
 
 __all__ = [
+    "benchmark",
     "bound_mass",
     "cluster",
     "energy_error",

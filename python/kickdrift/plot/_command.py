@@ -11,6 +11,7 @@ from .._errors import Error, InputError
 from .._folder import open_run
 from .._read import load
 from .._version import __version__
+from ._benchmark import benchmark
 from ._pages import movie, summary
 from ._stars import cluster
 
@@ -23,7 +24,7 @@ def parser() -> argparse.ArgumentParser:
         description="Draw a run on one page or as a movie, one snapshot, or a benchmark.",
     )
     result.add_argument(
-        "source", type=Path, help="a run's folder, a snapshot, or what `bench --json` printed"
+        "source", type=Path, help="a run's folder, a snapshot, or a .json from `bench --json`"
     )
     result.add_argument(
         "-o",
@@ -41,8 +42,12 @@ def parser() -> argparse.ArgumentParser:
 def figure_of(source: Path) -> Figure:
     if source.is_dir():
         return summary(open_run(source))
-    figure = Figure(figsize=(6.8, 6.4), layout="constrained")
-    cluster(load(source), figure.subplots())
+    if source.suffix.lower() == ".json":
+        figure = Figure(figsize=(8.5, 4.8), layout="constrained")
+        benchmark(source, figure.subplots())
+    else:
+        figure = Figure(figsize=(6.8, 6.4), layout="constrained")
+        cluster(load(source), figure.subplots())
     return figure
 
 
