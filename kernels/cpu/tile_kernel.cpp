@@ -1,4 +1,7 @@
 // The vectorised pair loop. Highway compiles this file once for each instruction set.
+//
+// A pair is one long chain of dependent operations, more than a core can look past. So the work is
+// ordered to keep independent chains side by side, which gains a quarter on a Zen 5.
 #include "kernels/cpu/tile_kernel.hpp"
 
 #include <algorithm>
@@ -15,6 +18,10 @@
 HWY_BEFORE_NAMESPACE();
 namespace kickdrift::cpu::HWY_NAMESPACE {
 namespace hn = hwy::HWY_NAMESPACE;
+
+/// A loop that is always unrolled, so that the arrays it indexes can live in registers.
+// NOLINTNEXTLINE(bugprone-macro-parentheses): `index` is declared.
+#define KD_EACH(index, count) _Pragma("GCC unroll 8") for (int index = 0; index < (count); ++index)
 
 #undef KD_AVX512
 #define KD_AVX512 (HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3)
@@ -43,19 +50,29 @@ struct InverseRoot {
       return hn::ApproximateReciprocalSqrt(r2);
   }
 
-  static HWY_INLINE Vector of(Vector r2) {
+  /// In place, and step by step for several vectors at once.
+  template <int count>
+  static HWY_INLINE void take(Vector (&r2)[count]) {
     const Tag tag;
     if constexpr (from_estimate) {
-      const Vector y = estimate(r2);
-      const Vector y2 = y * y;
-      const Vector t = hn::NegMulAdd(r2, y2, hn::Set(tag, Series::shift));
-      const Vector power = Power == 3 ? y2 * y : y;
       const Vector rest = hn::Set(tag, Series::rest);
-      if constexpr (degree == 1) return power * t;
-      if constexpr (degree == 2) return power * hn::MulAdd(t, t, rest);
-      return power * hn::MulAdd(hn::MulAdd(t, t, hn::Set(tag, Series::slope)), t, rest);
+      Vector y[count];
+      Vector y2[count];
+      Vector(&t)[count] = r2;
+      KD_EACH(k, count) y[k] = estimate(r2[k]);
+      KD_EACH(k, count) y2[k] = y[k] * y[k];
+      KD_EACH(k, count) t[k] = hn::NegMulAdd(r2[k], y2[k], hn::Set(tag, Series::shift));
+      if constexpr (Power == 3) KD_EACH(k, count) y[k] *= y2[k];
+      if constexpr (degree == 2) KD_EACH(k, count) t[k] = hn::MulAdd(t[k], t[k], rest);
+      if constexpr (degree == 3) {
+        KD_EACH(k, count) y2[k] = hn::MulAdd(t[k], t[k], hn::Set(tag, Series::slope));
+        KD_EACH(k, count) t[k] = hn::MulAdd(y2[k], t[k], rest);
+      }
+      KD_EACH(k, count) t[k] *= y[k];
     } else {
-      return hn::Set(tag, 1) / (Power == 3 ? r2 * hn::Sqrt(r2) : hn::Sqrt(r2));
+      KD_EACH(k, count) {
+        r2[k] = hn::Set(tag, 1) / (Power == 3 ? r2[k] * hn::Sqrt(r2[k]) : hn::Sqrt(r2[k]));
+      }
     }
   }
 };
@@ -70,104 +87,171 @@ struct Kernel {
   static constexpr int lanes = hn::MaxLanes(Tag());
   static constexpr int fields = fields_of(precision);
   static constexpr int components = components_of(law);
+  static constexpr bool is_mixed = precision == Precision::mixed;
   static constexpr int mass = 3;
   static constexpr int low = 4;
 
-  /// Targets that share each load of the sources. More would spill the registers.
-  static constexpr int batch = KD_AVX512 ? 4 : 2;
+  /// Working a vector ahead leaves no registers for the separations, which are then taken twice.
+  /// In `mixed` that pays only with AVX-512.
+  static constexpr bool works_ahead = !is_mixed || KD_AVX512;
 
-  struct Target {
-    Vector field[fields];
-    Vector sum[components];
+  /// Targets that share each load of the sources.
+  static constexpr int batch = std::min(works_ahead ? 4 : 2, lanes);
+
+  /// Within a tile pair, a place in the sources and in their sums.
+  struct Sources {
+    const Real* bodies;
+    Real* sums;
+
+    Sources operator+(std::ptrdiff_t stars) const {
+      return {bodies + stars * fields, sums + stars * components};
+    }
   };
 
-  /// What multiplies the mass (and, for a force, the separation), over `Root::scale`.
-  static HWY_INLINE Vector weight(const Vector (&d)[3], Vector softening_squared) {
-    const Tag tag;
-    const Vector r2 =
-        hn::MulAdd(d[2], d[2], hn::MulAdd(d[1], d[1], hn::MulAdd(d[0], d[0], softening_squared)));
+  /// Between the targets and one vector of sources.
+  using Weights = Vector[batch];
+
+  /// A batch of targets, each in every lane.
+  struct Targets {
+    Vector field[batch][fields];
+    Vector sum[batch][components];
+    Vector softening_squared;
+
+    HWY_INLINE Vector separation(Sources sources, int k, int c) const {
+      Vector d = load(sources.bodies, c) - field[k][c];
+      if constexpr (is_mixed) d += load(sources.bodies, low + c) - field[k][low + c];
+      return d;
+    }
+
+    HWY_INLINE void measure(Sources sources, Weights& r2) const {
+      KD_EACH(k, batch) r2[k] = softening_squared;
+      KD_EACH(c, 3) KD_EACH(k, batch) {
+        const Vector d = separation(sources, k, c);
+        r2[k] = hn::MulAdd(d, d, r2[k]);
+      }
+    }
+
+    /// The targets and one vector of sources act on each other.
+    HWY_INLINE void exchange(Sources sources, const Weights& w) {
+      const Vector source_mass = load(sources.bodies, mass);
+      Vector reaction[components];
+      KD_EACH(c, components) reaction[c] = load(sources.sums, c);
+      KD_EACH(k, batch) {
+        if constexpr (law == Law::potential) {
+          sum[k][0] = hn::MulAdd(source_mass, w[k], sum[k][0]);
+          reaction[0] = hn::MulAdd(field[k][mass], w[k], reaction[0]);
+        } else {
+          const Vector pull = source_mass * w[k];
+          const Vector pull_back = field[k][mass] * w[k];
+          KD_EACH(c, 3) {
+            const Vector d = separation(sources, k, c);
+            sum[k][c] = hn::MulAdd(pull, d, sum[k][c]);
+            reaction[c] = hn::NegMulAdd(pull_back, d, reaction[c]);
+          }
+        }
+      }
+      KD_EACH(c, components) hn::Store(reaction[c], Tag(), sources.sums + c * lanes);
+    }
+  };
+
+  static HWY_INLINE Vector load(const Real* group, std::ptrdiff_t field) {
+    return hn::Load(Tag(), group + field * lanes);
+  }
+
+  /// Turns r^2 into what multiplies a mass (and, for a force, the separation), over `Root::scale`.
+  static HWY_INLINE void weigh(Weights& w) {
     if constexpr (law == Law::smooth) {
-      const auto constant = [&](double c) HWY_ATTR { return hn::Set(tag, c / Root::scale); };
-      const Vector s = hn::Max(r2, hn::Set(tag, 1));
-      const Vector u = s - r2;
-      const Vector inner = hn::MulAdd(u, constant(smooth_law::c3), constant(smooth_law::c2));
-      return hn::MulAdd(u, hn::MulAdd(u, inner, constant(smooth_law::c1)), Root::of(s));
+      const Vector c1 = hn::Set(Tag(), smooth_law::c1 / Root::scale);
+      const Vector c2 = hn::Set(Tag(), smooth_law::c2 / Root::scale);
+      const Vector c3 = hn::Set(Tag(), smooth_law::c3 / Root::scale);
+      Vector u[batch];
+      KD_EACH(k, batch) {
+        const Vector s = hn::Max(w[k], hn::Set(Tag(), 1));
+        u[k] = s - w[k];
+        w[k] = s;
+      }
+      Root::take(w);
+      KD_EACH(k, batch)
+      w[k] = hn::MulAdd(u[k], hn::MulAdd(u[k], hn::MulAdd(u[k], c3, c2), c1), w[k]);
     } else {
-      return Root::of(r2);
+      Root::take(w);
     }
   }
 
-  /// A batch of targets and one vector of sources act on each other. If `masked`, target k meets
-  /// only the first `reach` + k lanes.
+  /// If `masked`, target k meets only the first `reach` + k of the vector of sources.
   template <bool masked>
-  static HWY_INLINE void interact(Target (&targets)[batch], const Real* HWY_RESTRICT source,
-                                  Real* HWY_RESTRICT source_sum, Vector softening_squared,
-                                  int reach) {
-    const Tag tag;
-    const auto load = [&](int field) HWY_ATTR { return hn::Load(tag, source + field * lanes); };
-    Vector reaction[components];
-    for (int c = 0; c < components; ++c) reaction[c] = hn::Load(tag, source_sum + c * lanes);
-#pragma GCC unroll 8
-    for (int k = 0; k < batch; ++k) {
-      Target& target = targets[k];
-      Vector d[3];
-      for (int c = 0; c < 3; ++c) {
-        d[c] = load(c) - target.field[c];
-        if constexpr (precision == Precision::mixed) d[c] += load(low + c) - target.field[low + c];
-      }
-      Vector w = weight(d, softening_squared);
-      if constexpr (masked) w = hn::IfThenElseZero(hn::Iota(tag, 0) < hn::Set(tag, reach + k), w);
-      if constexpr (law == Law::potential) {
-        target.sum[0] = hn::MulAdd(load(mass), w, target.sum[0]);
-        reaction[0] = hn::MulAdd(target.field[mass], w, reaction[0]);
-      } else {
-        const Vector pull = load(mass) * w;
-        const Vector pull_back = target.field[mass] * w;
-        for (int c = 0; c < 3; ++c) {
-          target.sum[c] = hn::MulAdd(pull, d[c], target.sum[c]);
-          reaction[c] = hn::NegMulAdd(pull_back, d[c], reaction[c]);
-        }
-      }
+  static HWY_INLINE void meet(Targets& targets, Sources sources, int reach = 0) {
+    Weights w;
+    targets.measure(sources, w);
+    weigh(w);
+    if constexpr (masked) {
+      const Vector lane = hn::Iota(Tag(), 0);
+      KD_EACH(k, batch) w[k] = hn::IfThenElseZero(lane < hn::Set(Tag(), reach + k), w[k]);
     }
-    for (int c = 0; c < components; ++c) hn::Store(reaction[c], tag, source_sum + c * lanes);
+    targets.exchange(sources, w);
+  }
+
+  static HWY_INLINE void sweep(Targets& targets, Sources sources, int count) {
+    if constexpr (!works_ahead) {
+      for (int j = 0; j < count; j += lanes) meet<false>(targets, sources + j);
+    } else if (count > 0) {
+      Weights w;
+      targets.measure(sources, w);
+      weigh(w);
+      for (; count > lanes; count -= lanes, sources = sources + lanes) {
+        asm("" : "+r"(sources.bodies));  // Or the compiler would keep the separations, in memory.
+        Weights next;
+        targets.measure(sources + lanes, next);
+        targets.exchange(sources, w);
+        weigh(next);
+        KD_EACH(k, batch) w[k] = next[k];
+      }
+      targets.exchange(sources, w);
+    }
+  }
+
+  /// Stores the total of each target's lanes, by adding neighbours until one lane each is left.
+  static HWY_INLINE void store_totals(const Targets& targets, int component, Real* totals) {
+    Vector v[batch];
+    KD_EACH(k, batch) v[k] = targets.sum[k][component];
+#if HWY_TARGET != HWY_SCALAR
+    const auto fold = [](Vector first, Vector second) HWY_ATTR {
+      return hn::ConcatEven(Tag(), second, first) + hn::ConcatOdd(Tag(), second, first);
+    };
+    for (int count = batch / 2; count > 0; count /= 2) {
+      KD_EACH(k, count) v[k] = fold(v[2 * k], v[2 * k + 1]);
+    }
+    for (int left = lanes; left > batch; left /= 2) v[0] = fold(v[0], v[0]);
+#endif
+    HWY_ALIGN Real all[lanes];
+    hn::Store(v[0], Tag(), all);
+    std::copy_n(all, batch, totals);
   }
 
   static void run(const TilePair& pair) {
-    const Tag tag;
     const auto* bodies = static_cast<const Real*>(pair.targets);
-    const auto* sources = static_cast<const Real*>(pair.sources);
     auto* target_sums = static_cast<Real*>(pair.target_sums);
-    auto* source_sums = static_cast<Real*>(pair.source_sums);
-    const Vector softening_squared = hn::Set(tag, pair.softening_squared);
-    std::fill_n(source_sums, pair.source_count * components, Real{0});
+    const Sources sources{static_cast<const Real*>(pair.sources),
+                          static_cast<Real*>(pair.source_sums)};
+    std::fill_n(sources.sums, pair.source_count * components, Real{0});
 
     for (int i = 0; i < pair.target_count; i += batch) {
-      Target targets[batch];
-      for (int k = 0; k < batch; ++k) {
-        for (int f = 0; f < fields; ++f) {
-          targets[k].field[f] = hn::Set(tag, bodies[packed_index(i + k, f, fields, lanes)]);
-        }
-        for (Vector& sum : targets[k].sum) sum = hn::Zero(tag);
+      Targets targets;
+      targets.softening_squared = hn::Set(Tag(), pair.softening_squared);
+      KD_EACH(k, batch) {
+        const Real* body = bodies + packed_index(i + k, 0, fields, lanes);
+        KD_EACH(f, fields) targets.field[k][f] = hn::Set(Tag(), body[std::ptrdiff_t{f} * lanes]);
+        KD_EACH(c, components) targets.sum[k][c] = hn::Zero(Tag());
       }
 
       // Within one tile a star meets only those before it, so only the last vector needs a mask.
-      const bool same_tile = bodies == sources;
-      const std::ptrdiff_t whole = same_tile ? i / lanes * lanes : pair.source_count;
-      std::ptrdiff_t j = 0;
-      for (; j < whole; j += lanes) {
-        interact<false>(targets, sources + j * fields, source_sums + j * components,
-                        softening_squared, 0);
-      }
-      for (; same_tile && j < i + batch; j += lanes) {
-        interact<true>(targets, sources + j * fields, source_sums + j * components,
-                       softening_squared, i - j);
-      }
+      const bool same_tile = bodies == sources.bodies;
+      const int whole = same_tile ? i / lanes * lanes : pair.source_count;
+      sweep(targets, sources, whole);
+      if (same_tile) meet<true>(targets, sources + whole, i - whole);
 
-      for (int k = 0; k < batch; ++k) {
-        for (int c = 0; c < components; ++c) {
-          target_sums[packed_index(i + k, c, components, lanes)] =
-              hn::GetLane(hn::SumOfLanes(tag, targets[k].sum[c]));
-        }
+      KD_EACH(c, components) {
+        store_totals(targets, c, target_sums + packed_index(i, c, components, lanes));
       }
     }
   }
