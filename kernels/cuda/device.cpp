@@ -83,8 +83,8 @@ std::optional<std::string> why_unusable(int device) {
   if (status == cudaSuccess) status = handled(load_kernels());
   if (status == cudaSuccess) return std::nullopt;
   const cudaDeviceProp card = properties_of(device);
-  return fmt::format("GPU {} ({}, compute capability {}.{}) cannot run this build: {}", device,
-                     card.name, card.major, card.minor, cudaGetErrorString(status));
+  return fmt::format("GPU {} ({}, compute capability {}.{}) cannot be used: {}", device, card.name,
+                     card.major, card.minor, cudaGetErrorString(status));
 }
 
 HardwareInfo describe(int device) {

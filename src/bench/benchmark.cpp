@@ -23,7 +23,7 @@ struct Series {
 /// Baselines come first, so that the others can be held against them. A team has none: it is held
 /// against a run of one process.
 std::vector<Series> series_of(const BenchPlan& plan) {
-  const auto chosen = [&](std::vector<Precision> fallback) {
+  const auto chosen = [&](const std::vector<Precision>& fallback) {
     return plan.precisions.empty() ? fallback : plan.precisions;
   };
   const std::vector<Precision> fixed = chosen({precisions.begin(), precisions.end()});

@@ -32,26 +32,8 @@ TEST_CASE("every instruction set matches the reference") {
   });
 }
 
-TEST_CASE("at N = 4096, close pairs included, double is right to 1e-14 and mixed to 5e-6") {
-  Particles stars = trial_cluster(4096);
-  add_close_pairs(stars, 1e-5);
-  std::vector<Vec3> expected;
-  for (std::size_t i = 0; i < stars.size(); ++i) {
-    expected.push_back(reference_force(stars, {}, i).acceleration);
-  }
-  const auto largest_error = [&](Precision precision) {
-    const std::vector<Vec3> forces = forces_of(*make_backend({}, stars, {.precision = precision}));
-    double largest = 0;
-    for (std::size_t i = 0; i < stars.size(); ++i) {
-      const double error = norm(forces[i] - expected[i]) / norm(expected[i]);
-      if (!(error <= largest) && !std::isnan(largest)) largest = error;
-    }
-    return largest;
-  };
-  on_every_instruction_set([&] {
-    CHECK(largest_error(Precision::fp64) < 1e-14);
-    CHECK(largest_error(Precision::mixed) < 5e-6);
-  });
+TEST_CASE("every instruction set keeps the promised accuracy") {
+  on_every_instruction_set([] { check_promised_accuracy({}); });
 }
 
 TEST_CASE("a sum that takes several rounds matches the reference") {

@@ -4,6 +4,37 @@
 
 namespace kickdrift {
 
+void check_promised_accuracy(const Hardware& hardware) {
+  static const Particles stars = [] {
+    Particles cluster = trial_cluster(4096);
+    add_close_pairs(cluster, 1e-5);
+    return cluster;
+  }();
+  static const std::vector<Vec3> expected = [] {
+    std::vector<Vec3> forces(stars.size());
+    for (std::size_t i = 0; i < stars.size(); ++i)
+      forces[i] = reference_force(stars, {}, i).acceleration;
+    return forces;
+  }();
+  for (const auto& [precision, promised] :
+       {std::pair{Precision::fp64, 1e-14}, {Precision::mixed, 5e-6}}) {
+    const std::vector<Vec3> forces =
+        forces_of(*make_backend(hardware, stars, {.precision = precision}));
+    double largest = 0;
+    for (std::size_t i = 0; i < stars.size() && !std::isnan(largest); ++i) {
+      largest = std::max(norm(forces[i] - expected[i]) / norm(expected[i]), largest);
+    }
+    CHECK(largest < promised);
+  }
+}
+
+TEST_CASE("forces keep the promised accuracy") {
+  for (const auto& each : usable_backends()) {
+    INFO(each.name);
+    check_promised_accuracy(each.hardware);
+  }
+}
+
 TEST_CASE("forces and potentials match the reference at awkward N") {
   for (const auto& each : usable_backends()) {
     INFO(each.name);

@@ -14,13 +14,13 @@ std::vector<Hardware> cards() {
 
 TEST_CASE("every launch shape matches the reference, whatever its slabs held before") {
   for (Hardware hardware : cards()) {
-    for (const auto& [shape, n, gravity] : shape_cases()) {
-      INFO(name_of(shape));
-      hardware.shape = shape;
-      const Particles stars = uneven_trial_cluster(n);
-      const auto backend = make_backend(hardware, stars, gravity);
+    for (const ShapeCase& each : shape_cases()) {
+      INFO(name_of(each.shape));
+      hardware.shape = each.shape;
+      const Particles stars = uneven_trial_cluster(each.n);
+      const auto backend = make_backend(hardware, stars, each.gravity);
       check_forces(*backend, stars);
-      if (gravity.precision == Precision::fp64) check_potentials(*backend, stars);
+      if (each.gravity.precision == Precision::fp64) check_potentials(*backend, stars);
     }
   }
 }

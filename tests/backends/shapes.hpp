@@ -6,7 +6,7 @@ namespace kickdrift {
 
 struct ShapeCase {
   LaunchShape shape;
-  std::size_t n;
+  int n;
   Gravity gravity;
 };
 
@@ -14,7 +14,7 @@ struct ShapeCase {
 inline std::vector<ShapeCase> shape_cases() {
   std::vector<ShapeCase> cases;
   for (const Gravity& gravity : every_gravity()) {
-    const std::size_t tile = tile_size({.groups = 1}, gravity.precision);
+    const int tile = tile_size({.groups = 1}, gravity.precision);
     cases.push_back({SymmetricShape{.groups = 1}, 1, gravity});
     cases.push_back({SymmetricShape{.groups = 1}, tile + 1, gravity});
     cases.push_back({classic_shape, 300, gravity});

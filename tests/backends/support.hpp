@@ -70,6 +70,9 @@ inline void check_potentials(Backend& backend, const Particles& stars) {
   CHECK(wrong == 0);
 }
 
+/// At N = 4096, close pairs included, double is right to 1e-14 and mixed to 5e-6 for every star.
+void check_promised_accuracy(const Hardware& hardware);
+
 /// Team mates that take turns: each sum adds what those before have left in `total`.
 struct Relay final : Team {
   Relay(Share my_share, std::vector<double>& running_total)

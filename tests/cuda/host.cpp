@@ -29,11 +29,11 @@ Particles stars_on_a_line(std::size_t n) {
 }  // namespace
 
 TEST_CASE_FIXTURE(FreshCard, "the order of blocks, warps and lanes changes no bit") {
-  for (const auto& [shape, n, gravity] : shape_cases()) {
-    if (gravity.softening + gravity.split_radius > 0) continue;
-    INFO(name_of(shape), ", ", label(gravity), ", N = ", n);
-    cuda.shape = shape;
-    const auto backend = make_backend(cuda, uneven_trial_cluster(n), gravity);
+  for (const ShapeCase& each : shape_cases()) {
+    if (each.gravity.softening + each.gravity.split_radius > 0) continue;
+    INFO(name_of(each.shape), ", ", label(each.gravity), ", N = ", each.n);
+    cuda.shape = each.shape;
+    const auto backend = make_backend(cuda, uneven_trial_cluster(each.n), each.gravity);
     card().reversed = false;
     const std::vector<Vec3> forwards = forces_of(*backend);
     card().reversed = true;
@@ -105,8 +105,7 @@ TEST_CASE_FIXTURE(FreshCard, "an unusable card is explained in our own words") {
   CHECK(why_unusable({Processor::cuda, 3}) ==
         "there is no GPU 3: the driver shows 1, numbered from 0");
   card().compute_capability = 61;
-  CHECK(why_unusable(cuda).value().c_str() ==
-        Contains("compute capability 6.1) cannot run this build"));
+  CHECK(why_unusable(cuda).value().c_str() == Contains("compute capability 6.1) cannot be used"));
   card().count = 0;
   CHECK(why_unusable(cuda) == "the NVIDIA driver shows no GPU");
   card().driver_version = 11040;

@@ -72,6 +72,8 @@ cudaError_t launch(const cudaLaunchConfig_t& config, Call call) {
 using standin::card;
 using standin::health;
 
+// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): the Toolkit's are cryptic.
+
 const char* cudaGetErrorString(cudaError_t error) {
   return error == cudaErrorIllegalAddress ? "an illegal memory access was encountered"
                                           : "the stand-in refused a call";
@@ -162,3 +164,5 @@ cudaError_t cudaMemsetAsync(void* memory, int value, std::size_t bytes, cudaStre
   std::memset(memory, value, bytes);
   return health();
 }
+
+// NOLINTEND(readability-inconsistent-declaration-parameter-name)
