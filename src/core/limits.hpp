@@ -10,6 +10,8 @@ inline constexpr std::uint64_t snapshots = 1'000'000;
 inline constexpr std::uint64_t diagnostic_rows = 100'000'000;
 inline constexpr std::uint64_t steps = 1'000'000'000'000;
 inline constexpr std::uint64_t scenario_bytes = 16U << 20U;
+inline constexpr std::uint64_t scenario_depth = 256;
+inline constexpr std::uint64_t repeated_tables = 1000;
 inline constexpr std::uint64_t table_bytes = 16ULL << 30U;
 inline constexpr std::uint64_t table_line_bytes = 1U << 16U;
 

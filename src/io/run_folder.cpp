@@ -1,0 +1,135 @@
+#include "io/run_folder.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <charconv>
+#include <fstream>
+
+#include "io/diagnostics_file.hpp"
+#include "io/snapshot.hpp"
+
+namespace kickdrift {
+namespace fs = std::filesystem;
+namespace {
+
+constexpr std::string_view scenario_mark = "# Written by kickdrift, with every default filled in.";
+constexpr std::string_view snapshot_prefix = "snapshot_";
+
+bool starts_with(const fs::path& file, std::string_view text) {
+  std::string start(text.size(), '\0');
+  std::ifstream(file, std::ios::binary).read(start.data(), std::ssize(start));
+  return start == text;
+}
+
+std::string snapshot_name(std::uint64_t index) {
+  return fmt::format("{}{:05}.hdf5", snapshot_prefix, index);
+}
+
+std::optional<std::uint64_t> snapshot_index(const std::string& name) {
+  if (!name.starts_with(snapshot_prefix)) return std::nullopt;
+  std::uint64_t index = 0;
+  std::from_chars(name.data() + snapshot_prefix.size(), name.data() + name.size(), index);
+  return name == snapshot_name(index) ? std::optional(index) : std::nullopt;
+}
+
+}  // namespace
+
+fs::path RunFolder::snapshot(std::uint64_t index) const { return path_ / snapshot_name(index); }
+
+std::map<std::uint64_t, fs::path> RunFolder::snapshots() const {
+  std::map<std::uint64_t, Path> found;
+  if (!is_directory(path_)) return found;
+  for (const fs::directory_entry& entry : fs::directory_iterator(path_)) {
+    if (const auto index = snapshot_index(entry.path().filename())) found[*index] = entry.path();
+  }
+  return found;
+}
+
+std::vector<fs::path> RunFolder::files() const {
+  std::vector<Path> found{checkpoint(), previous_checkpoint()};
+  for (const auto& [index, file] : snapshots()) found.push_back(file);
+  found.insert(found.end(), {diagnostics(), scenario()});
+  std::erase_if(found, [](const Path& file) { return !exists(symlink_status(file)); });
+  return found;
+}
+
+bool RunFolder::has_own_scenario() const {
+  return is_regular_file(scenario()) && starts_with(scenario(), scenario_mark);
+}
+
+void RunFolder::write_scenario(std::string_view text) const {
+  publish_text(scenario(), fmt::format("{}\n{}", scenario_mark, text));
+}
+
+bool RunFolder::is_own(const Path& file) const {
+  if (!is_regular_file(file)) return false;
+  if (file == scenario()) return has_own_scenario();
+  if (is_empty(file)) return has_own_scenario();
+  if (file == diagnostics()) return starts_with(file, DiagnosticsFile::time_column);
+  const FileKind kind = kind_of_file(file);
+  return kind == FileKind::snapshot || (kind == FileKind::damaged_hdf5 && has_own_scenario());
+}
+
+void RunFolder::require_free(bool overwrite, const Path& input) const {
+  if (exists(path_) && !is_directory(path_)) {
+    throw InputError(fmt::format("{} is a file, but a run needs a folder", path_.string()));
+  }
+  for (const Path& file : files()) {
+    if (!is_own(file)) {
+      throw InputError(fmt::format(
+          "{} is in the way, and kickdrift did not write it; move it, or choose another folder "
+          "with -o", file.string()));
+    }
+    if (!overwrite) {
+      throw InputError(fmt::format(
+          "{0} already holds a run; continue it with `kickdrift resume {0}`, replace it with "
+          "--overwrite, or choose another folder with -o", path_.string()));
+    }
+    if (!input.empty() && exists(input) && equivalent(file, input)) {
+      throw InputError(fmt::format(
+          "{} holds this run's stars, and --overwrite would remove it; choose another folder with -o",
+          file.string()));
+    }
+  }
+}
+
+void RunFolder::lock() {
+  if (lock_) return;
+  std::error_code error;
+  create_directories(path_, error);
+  if (error) throw MachineError(fmt::format("cannot make {}: {}", path_.string(), error.message()));
+  if (!lock_.emplace(path_ / ".lock", O_WRONLY | O_CREAT).try_lock()) {
+    throw InputError(fmt::format("another kickdrift process is writing to {}, and holds its lock",
+                                 path_.string()));
+  }
+}
+
+void RunFolder::clear() const {
+  for (const Path& file : files()) remove(file);
+  remove_temporaries();
+}
+
+void RunFolder::remove_temporaries() const {
+  for (const fs::directory_entry& entry : fs::directory_iterator(path_)) {
+    const std::string hidden = entry.path().stem();
+    if (entry.path().extension() != ".tmp" || !hidden.starts_with('.')) continue;
+    const std::string name = hidden.substr(1);
+    if (snapshot_index(name) || path_ / name == checkpoint() || path_ / name == scenario()) {
+      remove(entry.path());
+    }
+  }
+}
+
+fs::path RunFolder::set_aside(const std::vector<Path>& files) const {
+  Path aside;
+  int number = 0;
+  do {
+    aside = path_ / "set_aside" / std::to_string(++number);
+  } while (!create_directories(aside));
+  for (const Path& file : files) rename(file, aside / file.filename());
+  return aside;
+}
+
+}  // namespace kickdrift

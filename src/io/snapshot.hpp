@@ -1,0 +1,82 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/henon_units.hpp"
+#include "core/restart_state.hpp"
+#include "core/run_units.hpp"
+#include "kickdrift/particles.hpp"
+
+// The snapshot format of docs/formats.md. Checkpoints have the same one.
+namespace kickdrift {
+
+inline constexpr const char* snapshot_format_name = "star-cluster-snapshot";
+inline constexpr std::int32_t snapshot_format_version = 1;
+
+/// What a run must remember besides its integrator's state.
+struct Ledger {
+  std::vector<double> mass;
+  double initial_energy = 0;
+  double energy_error = 0;  ///< At the last output.
+  double largest_energy_error = 0;
+  double last_output_time = 0;  ///< On the user's clock.
+  double steps_taken = 0;
+  std::uint64_t outputs = 0;  ///< Rows of diagnostics so far.
+  std::uint64_t snapshots = 0;
+  std::optional<double> relaxation_time;  ///< At the start: the unit `trh`.
+  std::string arithmetic;                 ///< All that the last bits depend on.
+};
+
+struct Restart {
+  RestartState integrator;
+  Ledger ledger;
+};
+
+struct Snapshot {
+  Particles stars;
+  RunUnits units;
+  double time = 0;  ///< On the user's clock.
+  PhasePoint centre;
+  std::optional<PhasePoint> sun;
+
+  /// These may be empty, and are written but not read.
+  std::vector<double> potential;
+  std::vector<double> external_potential;
+  std::vector<std::uint8_t> bound;
+
+  HenonUnits henon;
+  double softening = 0;
+  std::uint64_t seed = 0;
+  std::uint64_t step = 0;
+  std::uint64_t index = 0;
+  std::optional<double> energy_scale;
+  std::string scenario;
+  std::optional<Restart> restart;
+};
+
+/// Publishes it atomically. If `previous` is given, the file that it replaces moves there.
+void write_snapshot(const std::filesystem::path& path, const Snapshot& snapshot,
+                    const std::filesystem::path& previous = {});
+
+enum class Reading {
+  stars,       ///< Leaves `restart` out, so that any program's snapshot will do.
+  everything,
+};
+
+/// Tests every checksum. Throws DamagedFile if the file is not whole or not a snapshot, and
+/// another InputError if it is a snapshot that this version cannot use.
+Snapshot read_snapshot(const std::filesystem::path& path, Reading reading);
+
+struct DamagedFile : InputError {
+  using InputError::InputError;
+};
+
+enum class FileKind { snapshot, other_hdf5, damaged_hdf5, other };
+
+/// Reads only the start of the file.
+FileKind kind_of_file(const std::filesystem::path& path);
+
+}  // namespace kickdrift

@@ -1,0 +1,148 @@
+#include "scenario/document.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <fstream>
+#include <iterator>
+#include <set>
+#include <tuple>
+
+#include "core/limits.hpp"
+#include "core/plain_file.hpp"
+#include "kickdrift/error.hpp"
+#include "scenario/key_path.hpp"
+#include "scenario/text.hpp"
+
+namespace kickdrift {
+
+Document::Document(std::string_view text, std::string source, const std::filesystem::path& folder)
+    : source_(std::move(source)) {
+  for (Assignment& each : parse_toml(text, source_)) {
+    const std::string place = fmt::format("{}:{}", source_, each.line);
+    const std::string key = known_key(each, place).text();
+    if (!each.is_table && has(key)) {
+      throw InputError(fmt::format("{}: {} is given twice", place, key));
+    }
+    add(key, {std::move(each.value), place, folder, each.is_table});
+  }
+}
+
+Document Document::from_file(const std::filesystem::path& path) {
+  std::ifstream file = open_plain_file(path, limits::scenario_bytes);
+  return {std::string(std::istreambuf_iterator<char>(file), {}), path.string(), path.parent_path()};
+}
+
+void Document::set(std::string_view assignment) {
+  const std::string place = "--set";
+  const std::size_t equals = assignment.find('=');
+  if (equals == std::string_view::npos) {
+    throw InputError(fmt::format("--set {}: expected KEY=VALUE, as in run.end=10",
+                                 text::excerpt(assignment)));
+  }
+  const std::string written = text::folded(assignment.substr(0, equals));
+  const std::string value(assignment.substr(equals + 1));
+
+  // A value that is not TOML is text, so that "100 Myr" needs no quotes beyond the shell's.
+  std::vector<Assignment> parsed;
+  try {
+    parsed = parse_toml(fmt::format("v = {}", value), place);
+  } catch (const InputError&) {
+    if (value.starts_with('[') || value.starts_with('{')) throw;
+    parsed = {{.key = "v", .value = {value}}};
+  }
+
+  const bool remove = value == "default";
+  const KeyPath target(written);
+  if (remove) known_key({.key = written, .is_table = target.is_table()}, place);
+  for (const Assignment& each : parsed) {
+    const std::string key = written + each.key.substr(1);
+    if (!remove) known_key({key, each.value, 0, each.is_table}, place);
+  }
+  if (target.needs_index() && has(target.with_index(1).table())) {
+    throw InputError(fmt::format("--set {}: the scenario has several, so say which, as in {}",
+                                 written, target.with_index(0).text()));
+  }
+  erase(target.is_table() ? written : target.text());
+  if (remove) return;
+  for (Assignment& each : parsed) {
+    each.key = written + each.key.substr(1);
+    add(known_key(each, place).text(), {each.value, place, {}, each.is_table});
+  }
+}
+
+const Value* Document::take(const std::string& key) {
+  const auto entry = entries_.find(key);
+  if (entry == entries_.end()) return nullptr;
+  entry->second.used = true;
+  return &entry->second.value;
+}
+
+void Document::put(const std::string& key, Value value) {
+  add(key, {.value = std::move(value), .place = has(key) ? entries_[key].place : source_, .used = true});
+}
+
+void Document::add(const std::string& key, Entry entry) {
+  for (std::size_t dot = key.find('.'); dot != std::string::npos; dot = key.find('.', dot + 1)) {
+    entries_.try_emplace(key.substr(0, dot), Entry{.place = entry.place, .is_table = true});
+  }
+  entries_[key] = std::move(entry);
+}
+
+void Document::erase(const std::string& key) {
+  std::erase_if(entries_, [&](const auto& entry) {
+    const std::string& each = entry.first;
+    return each == key || each.starts_with(key + '.') || each.starts_with(key + '[');
+  });
+}
+
+void Document::refuse(const std::string& key, std::string_view rule) const {
+  if (const auto found = entries_.find(key); found != entries_.end()) {
+    const Entry& entry = found->second;
+    throw InputError(fmt::format("{}: {} is {}, but {}", entry.place, key,
+                                 entry.is_table ? "given" : text::excerpt(entry.value.text()), rule));
+  }
+  const auto table = entries_.find(key.substr(0, key.rfind('.')));
+  throw InputError(fmt::format("{}: {} is missing, but {}",
+                               table == entries_.end() ? source_ : table->second.place, key, rule));
+}
+
+void Document::refuse_unused(std::string_view prefix) const {
+  for (const auto& [key, entry] : entries_) {
+    if (!key.starts_with(prefix) || entry.is_table || entry.used) continue;
+    refuse(key, fmt::format("has no effect with the other settings; remove it, or add "
+                            "--set {}=default", key));
+  }
+}
+
+std::vector<std::string> Document::differences(const Document& other) const {
+  std::set<std::string> keys;
+  for (const auto& [one, two] : {std::pair{this, &other}, std::pair{&other, this}}) {
+    for (const auto& [key, entry] : one->entries_) {
+      if (entry.is_table) continue;
+      if (!two->has(key) || two->entries_.at(key).value.text() != entry.value.text()) {
+        keys.insert(key);
+      }
+    }
+  }
+  return {keys.begin(), keys.end()};
+}
+
+std::string Document::text() const {
+  std::vector<KeyPath> keys;
+  for (const auto& [key, entry] : entries_) {
+    if (!entry.is_table) keys.emplace_back(key);
+  }
+  std::ranges::sort(keys, {}, &KeyPath::rank);
+
+  std::string toml;
+  std::string table;
+  for (const KeyPath& key : keys) {
+    if (key.table() != table) toml += fmt::format("\n{}\n", key.heading());
+    table = key.table();
+    toml += fmt::format("{} = {}\n", key.name(), entries_.at(key.text()).value.text());
+  }
+  return toml;
+}
+
+}  // namespace kickdrift

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "models/cluster.hpp"
+#include "scenario/section.hpp"
+
+namespace kickdrift {
+
+/// A positive value with a physical unit. It defines the cluster, so `nbody` cannot be that unit.
+double absolute_size(const Section& section, std::string_view name, const Measure& measure);
+
+/// Reads the mass function, the binaries and the components into a model that has its size.
+void read_population(const Section& cluster, ClusterModel& model);
+
+}  // namespace kickdrift
