@@ -1,8 +1,11 @@
 cmake_minimum_required(VERSION 3.25)
+file(READ src/core/version.hpp version_header)
+string(REGEX MATCH "[0-9]+\\.[0-9]+\\.[0-9]+" version "${version_header}")
 # C is enabled because FindHDF5 probes with the C compiler.
-project(kickdrift VERSION 0.1.0 LANGUAGES C CXX)
+project(kickdrift VERSION ${version} LANGUAGES C CXX)
 
 set(KICKDRIFT_CUDA AUTO CACHE STRING "Build the CUDA back end: AUTO, ON or OFF")
+option(KICKDRIFT_MPI "Let the command run as several processes under mpirun or srun" OFF)
 option(KICKDRIFT_TESTS "Build the tests" ON)
 option(KICKDRIFT_WERROR "Treat compiler warnings as errors" OFF)
 
@@ -30,8 +33,11 @@ embed_scenarios(kickdrift_scenario)
 add_subdirectory(kernels)
 kickdrift_part(check src/check USES models dynamics kernels)
 kickdrift_part(bench src/bench USES check analysis LIBRARIES nlohmann_json::nlohmann_json)
-set_property(SOURCE src/bench/report.cpp PROPERTY COMPILE_DEFINITIONS KICKDRIFT_VERSION="${PROJECT_VERSION}"
+set_property(SOURCE src/bench/report.cpp PROPERTY COMPILE_DEFINITIONS
   "KICKDRIFT_BUILD=\"$<CONFIG>, ${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}\"")
+kickdrift_part(run src/run USES scenario models io analysis dynamics kernels)
+kickdrift_part(cli src/cli USES run check bench LIBRARIES CLI11::CLI11)
+include(cmake/products.cmake)
 
 if(KICKDRIFT_TESTS)
   enable_testing()

@@ -33,3 +33,14 @@ option(KICKDRIFT_FUZZ "Build the libFuzzer targets, and all else with sanitizers
 if(KICKDRIFT_FUZZ)
   add_subdirectory(fuzz)
 endif()
+
+# The command on the other providers, for tests/cli.
+if(KICKDRIFT_HAVE_CUDA)
+  kickdrift_command(kickdrift-standin solo gpu_standin)
+endif()
+if(MPI_CXX_FOUND)
+  kickdrift_command(kickdrift-mpi mpi gpu)
+endif()
+if(MPI_CXX_FOUND AND KICKDRIFT_HAVE_CUDA)
+  kickdrift_command(kickdrift-mpi-standin mpi gpu_standin)
+endif()

@@ -57,13 +57,16 @@ double typical_distance(const Particles& stars, Vec3 centre) {
 
 Scales measure_scales(const Particles& stars, std::span<const double> potential,
                       const Gravity& gravity) {
-  const Diagnostics measured = measure(stars, potential, gravity);
+  return measure_scales(stars, potential, gravity, measure(stars, potential, gravity));
+}
+
+Scales measure_scales(const Particles& stars, std::span<const double> potential,
+                      const Gravity& gravity, const Diagnostics& measured) {
   const InternalEnergy energy = cluster_energy(measured.binaries, stars, potential, gravity);
   const double mass = measured.total_mass > 0 ? measured.total_mass : 1;
   const double gmm = gravity.constant * mass * mass;
 
-  // G M^2 / 4|E| grows without limit as E nears zero, so it is held to two virial radii.
-  const double depth = std::max(energy.binding - energy.kinetic, energy.binding / 4);
+  const double depth = henon_depth(energy.kinetic, energy.binding);
   const double length =
       depth > 0 ? gmm / (4 * depth) : typical_distance(stars, measured.centre.position);
 

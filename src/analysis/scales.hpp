@@ -3,6 +3,7 @@
 #include <optional>
 #include <span>
 
+#include "analysis/diagnostics.hpp"
 #include "core/gravity.hpp"
 #include "core/henon_units.hpp"
 #include "kickdrift/particles.hpp"
@@ -25,5 +26,9 @@ struct Scales {
 /// Costs O(N log N). `potential` has been through `refine_potentials`.
 Scales measure_scales(const Particles& stars, std::span<const double> potential,
                       const Gravity& gravity);
+
+/// The same, for stars that have been measured already.
+Scales measure_scales(const Particles& stars, std::span<const double> potential,
+                      const Gravity& gravity, const Diagnostics& measured);
 
 }  // namespace kickdrift

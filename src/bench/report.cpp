@@ -7,12 +7,15 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "core/version.hpp"
+
 namespace kickdrift {
 namespace {
 
 using Json = nlohmann::ordered_json;
 
-constexpr const char* columns = "{:>8}  {:<9} {:<12} {:>9} {:>6} {:>14} {:>8} {:>5} {:>7} {:>7} {:>11}";
+constexpr const char* columns =
+    "{:>8}  {:<9} {:<12} {:>9} {:>6} {:>14} {:>8} {:>5} {:>7} {:>7} {:>11}";
 
 double flops_of(const BenchRow& row) {
   return flops_per_interaction * row.interactions_per_second.median;
@@ -34,7 +37,8 @@ std::string remarks_on(const BenchRow& row) {
   if (row.team_share) text += "  " + percent(*row.team_share) + " of the time between processes";
   if (const auto& nested = row.nested) {
     text += fmt::format(
-        "\n{:10}{:.3g} s per time unit ({} sums, {} search, {} groups); energy error {:.1e} in {:.2g}",
+        "\n{:10}{:.3g} s per time unit ({} sums, {} search, {} groups); energy error {:.1e} in "
+        "{:.2g}",
         "", nested->seconds_per_time_unit, percent(nested->shares.sums),
         percent(nested->shares.search), percent(nested->shares.groups), nested->energy_error,
         nested->duration);
@@ -83,7 +87,7 @@ BenchSetting setting_of(const Hardware& hardware) {
           describe(hardware),
           std::min<int>(tbb::this_task_arena::max_concurrency(), allowed),
           hardware.team->share().count,
-          KICKDRIFT_VERSION,
+          version,
           KICKDRIFT_BUILD};
 }
 

@@ -14,4 +14,10 @@ struct HenonUnits {
   double time() const { return length / velocity(); }
 };
 
+/// The |E| that sets the unit of length, G M^2 / 4|E|, from K and |W|. That length grows without
+/// limit as E nears zero, so it is held to two virial radii.
+inline double henon_depth(double kinetic, double binding) {
+  return std::fmax(binding - kinetic, binding / 4);
+}
+
 }  // namespace kickdrift

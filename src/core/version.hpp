@@ -2,7 +2,7 @@
 
 namespace kickdrift {
 
-/// CMake and the Python package read it from here.
+/// CMake reads it from here, and a test holds the Python package's to it.
 inline constexpr const char* version = "0.1.0";
 
 }  // namespace kickdrift

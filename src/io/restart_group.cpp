@@ -13,6 +13,7 @@ void for_scalars(AnyLedger& ledger, const Visit& visit) {
   visit("LargestEnergyError", ledger.largest_energy_error);
   visit("LastOutputTime", ledger.last_output_time);
   visit("StepsTaken", ledger.steps_taken);
+  visit("Direction", ledger.direction);
   visit("Outputs", ledger.outputs);
   visit("Snapshots", ledger.snapshots);
 }

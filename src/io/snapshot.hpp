@@ -24,6 +24,7 @@ struct Ledger {
   double largest_energy_error = 0;
   double last_output_time = 0;  ///< On the user's clock.
   double steps_taken = 0;
+  double direction = 0;       ///< Of time: 1 or -1 once the run has left its start.
   std::uint64_t outputs = 0;  ///< Rows of diagnostics so far.
   std::uint64_t snapshots = 0;
   std::optional<double> relaxation_time;  ///< At the start: the unit `trh`.
@@ -62,7 +63,7 @@ void write_snapshot(const std::filesystem::path& path, const Snapshot& snapshot,
                     const std::filesystem::path& previous = {});
 
 enum class Reading {
-  stars,       ///< Leaves `restart` out, so that any program's snapshot will do.
+  stars,  ///< Leaves `restart` out, so that any program's snapshot will do.
   everything,
 };
 

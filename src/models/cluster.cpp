@@ -8,6 +8,7 @@
 #include "analysis/density_centre.hpp"
 #include "analysis/radii.hpp"
 #include "core/constants.hpp"
+#include "core/henon_units.hpp"
 #include "core/two_sum.hpp"
 #include "models/binary_orbits.hpp"
 #include "models/mass_function.hpp"
@@ -60,21 +61,22 @@ double half_mass_radius(const Particles& systems) {
   return MassProfile(systems.position, systems.mass, core.centre.position).lagrangian_radius(0.5);
 }
 
-/// Gives the systems their size and virial ratio, and returns their virial radius G M^2 / 2|W|.
+/// Gives the systems their size and virial ratio, and returns Hénon's unit of length.
 double scale_systems(Particles& systems, const ClusterModel& model, double gravitational_constant,
                      const PotentialSum& potentials) {
   if (count_massive(systems) < 2) return model.half_mass_radius.value_or(1);
   const double mass = total_mass(systems);
   const double binding = -potential_energy(systems, potentials(systems));
-  const double virial_radius = mass * mass / (2 * binding);
+  const double henon_length =
+      mass * mass / (4 * henon_depth(model.virial_ratio * binding, binding));
   const double stretch = model.half_mass_radius
                              ? *model.half_mass_radius / half_mass_radius(systems)
-                             : 1 / virial_radius;
+                             : 1 / henon_length;
   const double wanted_energy = model.virial_ratio * gravitational_constant * binding / stretch;
   const double speed_up = std::sqrt(wanted_energy / kinetic_energy(systems));
   for (Vec3& position : systems.position) position = stretch * position;
   for (Vec3& velocity : systems.velocity) velocity = speed_up * velocity;
-  return stretch * virial_radius;
+  return stretch * henon_length;
 }
 
 void add_member(Particles& stars, double mass, PhasePoint centre, double share, PhasePoint orbit) {
@@ -101,14 +103,14 @@ Particles generate_cluster(const ClusterModel& model, const PotentialSum& potent
       model.binaries ? count_binaries(model.n, model.binaries->fraction) : 0;
   const std::vector<double> masses = draw_all_masses(model, binaries);
   Particles systems = draw_systems(model, masses, binaries);
-  const double virial_radius = scale_systems(systems, model, g, potentials);
+  const double henon_length = scale_systems(systems, model, g, potentials);
 
   Particles stars;
   Random random(model.seed, Random::Stream::binaries);
   for (std::size_t k = 0; k < binaries; ++k) {
     const double mass = systems.mass[k];
     const PhasePoint centre{systems.position[k], systems.velocity[k]};
-    const PhasePoint orbit = draw_orbit(*model.binaries, g * mass, virial_radius, random);
+    const PhasePoint orbit = draw_orbit(*model.binaries, g * mass, henon_length, random);
     add_member(stars, masses[2 * k], centre, -masses[2 * k + 1] / mass, orbit);
     add_member(stars, masses[2 * k + 1], centre, masses[2 * k] / mass, orbit);
   }

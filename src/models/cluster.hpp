@@ -70,7 +70,7 @@ struct ClusterModel {
   std::optional<double> total_mass;
 
   /// In pc; the cluster is then in Msun, pc and km/s. If absent, the whole cluster is scaled to
-  /// Hénon's G = M = 1 and W = -1/2, and the masses above count only as ratios.
+  /// Hénon's G = M = 1 and E = -1/4, and the masses above count only as ratios.
   std::optional<double> half_mass_radius;
 };
 

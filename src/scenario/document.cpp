@@ -37,8 +37,8 @@ void Document::set(std::string_view assignment) {
   const std::string place = "--set";
   const std::size_t equals = assignment.find('=');
   if (equals == std::string_view::npos) {
-    throw InputError(fmt::format("--set {}: expected KEY=VALUE, as in run.end=10",
-                                 text::excerpt(assignment)));
+    throw InputError(
+        fmt::format("--set {}: expected KEY=VALUE, as in run.end=10", text::excerpt(assignment)));
   }
   const std::string written = text::folded(assignment.substr(0, equals));
   const std::string value(assignment.substr(equals + 1));
@@ -71,6 +71,12 @@ void Document::set(std::string_view assignment) {
   }
 }
 
+Document Document::with(std::span<const std::string> assignments) const {
+  Document changed = *this;
+  for (const std::string& assignment : assignments) changed.set(assignment);
+  return changed;
+}
+
 const Value* Document::take(const std::string& key) {
   const auto entry = entries_.find(key);
   if (entry == entries_.end()) return nullptr;
@@ -79,7 +85,8 @@ const Value* Document::take(const std::string& key) {
 }
 
 void Document::put(const std::string& key, Value value) {
-  add(key, {.value = std::move(value), .place = has(key) ? entries_[key].place : source_, .used = true});
+  add(key,
+      {.value = std::move(value), .place = has(key) ? entries_[key].place : source_, .used = true});
 }
 
 void Document::add(const std::string& key, Entry entry) {
@@ -100,7 +107,8 @@ void Document::refuse(const std::string& key, std::string_view rule) const {
   if (const auto found = entries_.find(key); found != entries_.end()) {
     const Entry& entry = found->second;
     throw InputError(fmt::format("{}: {} is {}, but {}", entry.place, key,
-                                 entry.is_table ? "given" : text::excerpt(entry.value.text()), rule));
+                                 entry.is_table ? "given" : text::excerpt(entry.value.text()),
+                                 rule));
   }
   const auto table = entries_.find(key.substr(0, key.rfind('.')));
   throw InputError(fmt::format("{}: {} is missing, but {}",
@@ -111,7 +119,8 @@ void Document::refuse_unused(std::string_view prefix) const {
   for (const auto& [key, entry] : entries_) {
     if (!key.starts_with(prefix) || entry.is_table || entry.used) continue;
     refuse(key, fmt::format("has no effect with the other settings; remove it, or add "
-                            "--set {}=default", key));
+                            "--set {}=default",
+                            key));
   }
 }
 

@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <map>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -22,6 +23,9 @@ class Document {
   /// Applies a KEY=VALUE of the command line. The value `default` removes the key or the table.
   void set(std::string_view assignment);
 
+  /// A copy, with all of these set.
+  Document with(std::span<const std::string> assignments) const;
+
   /// Whether a key or a table is there.
   bool has(const std::string& key) const { return entries_.contains(key); }
 
@@ -30,6 +34,9 @@ class Document {
 
   /// What a relative path under `key` starts from.
   std::filesystem::path folder_of(const std::string& key) const { return entries_.at(key).folder; }
+
+  /// The file and line of a key or a table that is there.
+  std::string place_of(const std::string& key) const { return entries_.at(key).place; }
 
   /// Sets a value that counts as used.
   void put(const std::string& key, Value value);

@@ -5,16 +5,17 @@
 using namespace kickdrift;
 using namespace kickdrift::analysis_test;
 
-TEST_CASE("a unit-free cluster has M = 1, W = -1/2, the virial ratio asked for, and no drift") {
+TEST_CASE("a unit-free cluster has M = 1, E = -1/4, the virial ratio asked for, and no drift") {
   for (const Profile profile : {Profile(), Profile(KingModel{6}), Profile(UniformModel{})}) {
     for (const std::size_t n : {2, 3, 300}) {
-      for (const double q : {0.0, 0.5, 2.0}) {
+      // An unbound cluster has no such E, and gets a virial radius of 1/2.
+      for (const auto& [q, binding] : {std::pair{0.0, 0.25}, {0.5, 0.5}, {2.0, 1.0}}) {
         const Particles stars =
             generate({.profile = profile, .n = n, .virial_ratio = q, .imf = kroupa(0.1, 50)});
         const Diagnostics cluster = measured(stars);
         CHECK(cluster.total_mass == near(1, 1e-15));
-        CHECK(cluster.potential_energy == near(-0.5, 1e-14));
-        CHECK(cluster.kinetic_energy == near(q / 2, 1e-14));
+        CHECK(cluster.potential_energy == near(-binding, 1e-14));
+        CHECK(cluster.kinetic_energy == near(q * binding, 1e-14));
         CHECK(norm(centre_of_mass(stars).position) < 1e-14);
         CHECK(norm(cluster.momentum) < 1e-15);
         CHECK(stars.position_low.empty());

@@ -1,0 +1,72 @@
+#include "cli/banner.hpp"
+
+#include <fmt/core.h>
+
+#include "core/version.hpp"
+
+namespace kickdrift::cli {
+namespace {
+
+std::string stars_line(const Setup& setup) {
+  const RunUnits units = setup.units.run;
+  std::string line = fmt::format("N = {}", setup.stars.size());
+  if (const std::optional<Diagnostics>& start = setup.at_start) {
+    line += fmt::format(", mass {:.6g}{}, half-mass radius {:.4g}{}, virial ratio {:.5g}",
+                        start->total_mass, units.mass_label(), start->half_mass_radius,
+                        units.length_label(), start->virial_ratio);
+    if (!start->binaries.empty()) line += fmt::format(", binaries: {}", start->binaries.size());
+  }
+  return line;
+}
+
+std::string units_line(const UnitSystem& units) {
+  std::string line = "unit-free, with G = 1";
+  if (units.run.physical) {
+    line = fmt::format("Msun, pc, km/s and Myr; nbody = {:.4g} pc and {:.4g} Myr",
+                       units.henon.length, units.run.to_clock(units.henon.time()));
+  }
+  if (!units.relaxation_time) return line;
+  return fmt::format("{}; trh = {:.4g}{}", line, units.run.to_clock(*units.relaxation_time),
+                     units.run.clock_label());
+}
+
+std::string method_line(const Setup& setup) {
+  const Settings& settings = setup.settings;
+  const RunUnits units = setup.units.run;
+  return fmt::format(
+      "{}, dt = {:.6g}{}, {}, {} precision", settings.integrator_name(), setup.timeline.dt,
+      units.clock_label(),
+      settings.is_nested()
+          ? fmt::format("split radius {:.3g}{}, tolerance {:g}", settings.gravity.split_radius,
+                        units.length_label(), settings.tolerance.value())
+          : fmt::format("softening {:.4g}{}", settings.gravity.softening, units.length_label()),
+      name_of(settings.gravity.precision));
+}
+
+}  // namespace
+
+std::string banner(const Setup& setup, const Machine& machine,
+                   const std::filesystem::path& folder) {
+  std::string text = fmt::format("kickdrift {}\n", version);
+  const auto add = [&](std::string_view name, const std::string& line) {
+    text += fmt::format("  {:<11} {}\n", name, line);
+  };
+  const Timeline& timeline = setup.timeline;
+  const RunUnits units = setup.units.run;
+  add("back end", machine.description());
+  add("stars", stars_line(setup));
+  add("units", units_line(setup.units));
+  if (const PhasePoint& origin = setup.stars.origin; origin != PhasePoint{}) {
+    add("origin",
+        fmt::format("({:.6g}, {:.6g}, {:.6g}){}, following the cluster", origin.position.x,
+                    origin.position.y, origin.position.z, units.length_label()));
+  }
+  add("integrator", method_line(setup));
+  add("time", fmt::format("{0:g} to {1:g}{4}, snapshots every {2:g}{4}, diagnostics every {3:g}{4}",
+                          timeline.start, timeline.end, timeline.snapshot_every,
+                          timeline.diagnostics_every, units.clock_label()));
+  add("output", folder.string());
+  return text;
+}
+
+}  // namespace kickdrift::cli

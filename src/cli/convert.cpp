@@ -1,0 +1,33 @@
+#include "cli/commands.hpp"
+#include "cli/console.hpp"
+#include "cli/flag_values.hpp"
+#include "run/advice.hpp"
+#include "run/export_stars.hpp"
+#include "run/inspect.hpp"
+#include "run/leader.hpp"
+
+namespace kickdrift::cli {
+
+void convert_command(const Options& options, const Machine& machine) {
+  Team& team = *machine.hardware.team;
+  std::optional<StarExport> target;
+  on_leader(team, [&] {
+    std::error_code ignored;
+    if (std::filesystem::equivalent(options.input, options.output, ignored)) {
+      throw InputError(options.output + " is the input too; choose another name");
+    }
+    target.emplace(options.output, options.overwrite, options.galactocentric);
+  });
+  Inspection found = inspect(options.input, file_units(options), {machine.hardware, options.exact});
+  Snapshot& snapshot = found.loaded.snapshot;
+  if (!found.loaded.is_own) snapshot.henon = found.survey.scales.henon;
+
+  Console console(options, machine);
+  advise_on_virial_ratio(snapshot.stars, found.survey.diagnostics.virial_ratio, console);
+  on_leader(team, [&] {
+    const std::string summary = target->write(std::move(snapshot), found.survey, console);
+    if (!options.quiet) print_result(summary + '\n');
+  });
+}
+
+}  // namespace kickdrift::cli

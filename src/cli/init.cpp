@@ -1,0 +1,37 @@
+#include "cli/commands.hpp"
+#include "cli/console.hpp"
+#include "run/advice.hpp"
+#include "run/export_stars.hpp"
+#include "run/initial_state.hpp"
+#include "run/leader.hpp"
+#include "scenario/built_in.hpp"
+
+namespace kickdrift::cli {
+
+void init_command(const Options& options, const Machine& machine) {
+  Team& team = *machine.hardware.team;
+  std::optional<StarExport> target;
+  on_leader(team,
+            [&] { target.emplace(options.output, options.overwrite, options.galactocentric); });
+  Document document = open_scenario(options.input).with(options.settings);
+  if (options.exact && document.has("cluster.n")) document.put("cluster.exact_scaling", {true});
+  InitialState state = make_initial_state(document, {machine.hardware, options.exact});
+
+  Console console(options, machine);
+  advise_on_virial_ratio(state.stars, state.survey.diagnostics.virial_ratio, console);
+  on_leader(team, [&] {
+    const std::string summary = target->write({.stars = std::move(state.stars),
+                                               .units = state.units.run,
+                                               .time = state.settings.start,
+                                               .sun = state.settings.sun,
+                                               .henon = state.units.henon,
+                                               .softening = state.settings.gravity.softening,
+                                               .seed = state.seed,
+                                               .energy_scale = state.survey.scales.energy_scale,
+                                               .scenario = document.text()},
+                                              state.survey, console);
+    if (!options.quiet) print_result(summary + '\n');
+  });
+}
+
+}  // namespace kickdrift::cli

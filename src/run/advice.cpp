@@ -1,0 +1,60 @@
+#include "run/advice.hpp"
+
+#include <fmt/core.h>
+
+#include <cmath>
+
+namespace kickdrift {
+namespace {
+
+/// Fewer stars are a problem set up by hand, and not a cluster.
+constexpr std::size_t smallest_cluster = 16;
+
+}  // namespace
+
+void advise_on_virial_ratio(const Particles& stars, double virial_ratio, Reporter& reporter) {
+  const bool is_absurd = virial_ratio > 5 || (virial_ratio > 0 && virial_ratio < 0.02);
+  if (!is_absurd || count_massive(stars) < smallest_cluster) return;
+  reporter.warning(fmt::format(
+      "the virial ratio is {:.5g}, far from the 0.5 of equilibrium; are the units right?",
+      virial_ratio));
+}
+
+void advise_on_settings(const Setup& setup, const Hardware& hardware, Reporter& reporter) {
+  const Gravity& gravity = setup.settings.gravity;
+  if (setup.at_start) advise_on_virial_ratio(setup.stars, setup.at_start->virial_ratio, reporter);
+  if (!setup.settings.is_nested() && gravity.softening == 0) {
+    if (count_massive(setup.stars) >= smallest_cluster) {
+      reporter.warning(
+          fmt::format("{} cannot follow close encounters without softening; the nested "
+                      "integrator can",
+                      setup.settings.integrator_name()));
+    }
+    if (gravity.precision == Precision::fp32) {
+      reporter.warning(
+          "single precision cannot tell close stars apart without softening; mixed can");
+    }
+  }
+  const HardwareInfo info = describe(hardware);
+  if (gravity.precision == Precision::fp64 && info.peak_fp32_flops && info.peak_fp64_flops &&
+      *info.peak_fp32_flops > 8 * *info.peak_fp64_flops) {
+    reporter.warning(
+        fmt::format("the {} is {:.0f} times slower in double than in single precision; try "
+                    "--set gravity.precision=mixed",
+                    info.name, *info.peak_fp32_flops / *info.peak_fp64_flops));
+  }
+}
+
+void advise_on_space(const Timeline& timeline, double now, const std::filesystem::path& checkpoint,
+                     Reporter& reporter) {
+  const double snapshots = std::ceil(std::abs(timeline.end - now) / timeline.snapshot_every);
+  const double needed = snapshots * static_cast<double>(file_size(checkpoint));
+  const auto available = static_cast<double>(space(checkpoint).available);
+  if (needed <= available) return;
+  reporter.warning(
+      fmt::format("{} more snapshots need {:.3g} GB, but the disk has {:.3g} GB free; raise "
+                  "output.snapshot_every",
+                  snapshots, needed / 1e9, available / 1e9));
+}
+
+}  // namespace kickdrift

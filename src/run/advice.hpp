@@ -1,0 +1,18 @@
+#pragma once
+
+#include "run/reporter.hpp"
+#include "run/setup.hpp"
+
+// Warnings about input that is allowed, but is unlikely to give what the user wants.
+namespace kickdrift {
+
+/// A wrong unit shows as an absurd virial ratio.
+void advise_on_virial_ratio(const Particles& stars, double virial_ratio, Reporter& reporter);
+
+void advise_on_settings(const Setup& setup, const Hardware& hardware, Reporter& reporter);
+
+/// `checkpoint` is as large as each of the snapshots that are still to come.
+void advise_on_space(const Timeline& timeline, double now, const std::filesystem::path& checkpoint,
+                     Reporter& reporter);
+
+}  // namespace kickdrift

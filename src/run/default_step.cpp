@@ -1,0 +1,92 @@
+#include "run/default_step.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "analysis/averages.hpp"
+#include "dynamics/scheduler.hpp"
+
+namespace kickdrift {
+namespace {
+
+/// The time in which a circular orbit at `position` turns by a radian; infinite with no pull.
+double orbital_time(const Field& field, Vec3 position) {
+  const double pull = norm(field_acceleration(field, position));
+  return pull > 0 ? std::sqrt(norm(position) / pull) : HUGE_VAL;
+}
+
+double median_orbital_time(const Particles& stars, const Field& field) {
+  if (field.empty()) return HUGE_VAL;
+  std::vector<Weighted> times;
+  for (const Vec3 position : stars.position) {
+    times.push_back({orbital_time(field, stars.origin.position + position), 1});
+  }
+  return weighted_quantile(times, 0.5);
+}
+
+/// The largest change of a free point's energy per unit mass in `steps` steps.
+double orbit_error(const PhasePoint& start, const Field& field, const Integrator& integrator,
+                   double dt, int steps) {
+  Particles point{.origin = start};
+  point.add(0, {}, {});
+  const auto energy = [&] {
+    return norm_squared(point.origin.velocity) / 2 + field_potential(field, point.origin.position);
+  };
+  const double first = energy();
+  const auto backend = make_backend({}, point, {.field = field});
+  Scheduler scheduler(*backend, integrator);
+  double largest = 0;
+  for (int step = 0; step < steps; ++step) {
+    scheduler.step(dt);
+    backend->download(point);
+    largest = std::max(largest, std::abs(energy() - first));
+  }
+  return largest;
+}
+
+}  // namespace
+
+double default_fixed_step(const InitialState& state) {
+  const HenonUnits& henon = state.units.henon;
+  const Gravity& gravity = state.settings.gravity;
+  // In a unit-free run the step is a power of two itself, so that round times fall on steps.
+  const double unit =
+      state.units.run.physical ? henon.time() : std::exp2(std::round(std::log2(henon.time())));
+
+  double longest = 1.0 / 1024;
+  if (gravity.softening > 0) {
+    // A star crosses the softening length, or circles the heaviest one inside it, in many steps.
+    const double softening = gravity.softening / henon.length;
+    const double heaviest = std::ranges::max(state.stars.mass) / henon.mass;
+    longest = std::min(softening / 4, std::sqrt(std::pow(softening, 3) / heaviest) / 8);
+    longest = std::clamp(longest, 1.0 / 16384, 1.0 / 128);
+  }
+  longest = std::min(longest, median_orbital_time(state.stars, gravity.field) / unit / 32);
+  return std::ldexp(unit, std::ilogb(longest));
+}
+
+double step_for_orbit(const InitialState& state, const Integrator& integrator, double dt,
+                      double allowed) {
+  constexpr int most_halvings = 8;
+  constexpr double radians = 6;  // Any orbit passes its pericentre.
+  constexpr double most_steps = 4096;
+  const Field& field = state.settings.gravity.field;
+  const PhasePoint centre = centre_of_mass(state.stars);
+  const PhasePoint start{state.stars.origin.position + centre.position,
+                         state.stars.origin.velocity + centre.velocity};
+  const double duration = radians * orbital_time(field, start.position);
+  if (!std::isfinite(duration)) return dt;
+
+  // A short step's error follows from a longer one's by the integrator's order.
+  const double trial = std::max(dt, duration / most_steps);
+  double error = state.survey.diagnostics.total_mass / state.survey.scales.energy_scale *
+                 orbit_error(start, field, integrator, trial, std::ceil(duration / trial)) *
+                 std::pow(dt / trial, integrator.order);
+  for (int halvings = 0; halvings < most_halvings && error > allowed; ++halvings) {
+    dt /= 2;
+    error = std::ldexp(error, -integrator.order);
+  }
+  return dt;
+}
+
+}  // namespace kickdrift

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "run/initial_state.hpp"
+
+// Steps for a scenario that gives none, in the run's units. They depend on the start alone, and
+// never on the end or the outputs.
+namespace kickdrift {
+
+/// For the integrators with one step for all stars.
+double default_fixed_step(const InitialState& state);
+
+/// Halves `dt` until the error of the cluster's orbit in the field is under `allowed`, as a share
+/// of the cluster's own energy scale, which is often 1e5 times smaller than the orbit's energy.
+double step_for_orbit(const InitialState& state, const Integrator& integrator, double dt,
+                      double allowed);
+
+}  // namespace kickdrift

@@ -1,0 +1,112 @@
+#include "run/evolve.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <chrono>
+
+#include "run/advice.hpp"
+#include "run/leader.hpp"
+#include "run/recorder.hpp"
+
+namespace kickdrift {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+double seconds_since(Clock::time_point then) {
+  return std::chrono::duration<double>(Clock::now() - then).count();
+}
+
+/// Decides by the wall clock, and so has the whole team agree on each decision.
+class Pace {
+ public:
+  Pace(const Workplace& workplace, bool steps_cost_alike)
+      : workplace_(workplace), steps_cost_alike_(steps_cost_alike) {}
+
+  /// Steps between two looks at the clock. A GPU has no more than these in its queue.
+  std::uint64_t batch() const { return batch_; }
+  bool must_stop() const { return must_stop_; }
+  bool checkpoint_is_due() const { return checkpoint_is_due_; }
+
+  void begin_batch() { batch_began_ = Clock::now(); }
+  void note_checkpoint() { last_checkpoint_ = Clock::now(); }
+
+  void end_batch(bool was_whole) {
+    const double target = std::min(0.05, workplace_.checkpoint_every);
+    const double seconds = seconds_since(batch_began_);
+    std::array<double, 4> votes{
+        workplace_.must_stop() ? 1.0 : 0.0,
+        seconds_since(last_checkpoint_) >= workplace_.checkpoint_every ? 1.0 : 0.0,
+        seconds >= target ? 1.0 : 0.0, seconds > 4 * target ? 1.0 : 0.0};
+    workplace_.hardware.team->sum(votes);
+    const auto [stop, checkpoint, long_enough, too_long] = votes;
+    must_stop_ = stop > 0;
+    checkpoint_is_due_ = checkpoint > 0;
+    if (!was_whole || !steps_cost_alike_) return;
+    if (long_enough == 0) batch_ *= 2;
+    if (too_long > 0) batch_ = std::max<std::uint64_t>(batch_ / 2, 1);
+  }
+
+ private:
+  const Workplace& workplace_;
+  bool steps_cost_alike_;
+  std::uint64_t batch_ = 1;
+  bool must_stop_ = false;
+  bool checkpoint_is_due_ = false;
+  Clock::time_point batch_began_;
+  Clock::time_point last_checkpoint_ = Clock::now();
+};
+
+void step_to_end(Evolution& evolution, Recorder& recorder, Pace pace, Reporter& reporter) {
+  while (!evolution.finished() && !pace.must_stop()) {
+    pace.begin_batch();
+    std::optional<Output> output = evolution.advance(pace.batch());
+    const bool is_at_output = output.has_value();
+    pace.end_batch(!is_at_output);
+    if (output) recorder.record(std::move(*output), evolution.restart());
+    for (const std::string& warning : evolution.take_warnings()) reporter.warning(warning);
+    reporter.progress(evolution.status());
+
+    if (!evolution.finished() && !pace.must_stop() && !pace.checkpoint_is_due()) continue;
+    if (is_at_output) {
+      recorder.checkpoint_last_output();
+    } else {
+      recorder.checkpoint(evolution);
+    }
+    pace.note_checkpoint();
+  }
+}
+
+}  // namespace
+
+RunStatus evolve(const Setup& setup, Evolution& evolution, const RunFolder& folder,
+                 const Workplace& workplace, std::optional<Snapshot> resumed) {
+  Team& team = *workplace.hardware.team;
+  Reporter& reporter = workplace.reporter;
+  reporter.begin(setup, folder.path());
+  advise_on_settings(setup, workplace.hardware, reporter);
+
+  const bool is_new = !resumed;
+  on_leader(team, [&] { folder.write_scenario(setup.scenario); });
+  Recorder recorder(setup, folder, team, std::move(resumed));
+  if (is_new) {
+    Output first = evolution.advance(0).value();
+    recorder.record(std::move(first), evolution.restart());
+  }
+  const double now = recorder.checkpoint_last_output();
+  on_leader(team, [&] { advise_on_space(setup.timeline, now, folder.checkpoint(), reporter); });
+  reporter.progress(evolution.status());
+
+  try {
+    step_to_end(evolution, recorder, Pace(workplace, !setup.settings.is_nested()), reporter);
+  } catch (const AccuracyError& error) {
+    for (const std::string& warning : evolution.take_warnings()) reporter.warning(warning);
+    throw AccuracyError(fmt::format("{}. The last good state, at t = {:g}{}, is in {}",
+                                    error.what(), recorder.checkpoint_last_output(),
+                                    setup.units.run.clock_label(), folder.checkpoint().string()));
+  }
+  return evolution.status();
+}
+
+}  // namespace kickdrift

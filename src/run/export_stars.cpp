@@ -1,0 +1,83 @@
+#include "run/export_stars.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "io/publish.hpp"
+#include "io/star_file.hpp"
+#include "scenario/text.hpp"
+
+namespace kickdrift {
+namespace {
+
+/// Binaries whose separation changes noticeably when their places are rounded to doubles.
+std::size_t count_too_tight(const Particles& stars, const Survey& survey, Vec3 shift) {
+  return std::ranges::count_if(survey.diagnostics.binaries, [&](const Binary& binary) {
+    const Vec3 whole = stars.separation(binary.first, binary.second);
+    const Vec3 rounded =
+        (stars.position[binary.second] + shift) - (stars.position[binary.first] + shift);
+    return norm(rounded - whole) > 1e-6 * norm(whole);
+  });
+}
+
+std::string frame_of(const PhasePoint& origin, bool galactocentric) {
+  if (galactocentric) return "in the galaxy's frame";
+  if (origin == PhasePoint{}) return "in the input's frame";
+  const auto& [x, v] = origin;
+  return fmt::format("relative to an origin at ({}, {}, {}) that moves at ({}, {}, {})", x.x, x.y,
+                     x.z, v.x, v.y, v.z);
+}
+
+}  // namespace
+
+StarExport::StarExport(std::filesystem::path path, bool overwrite, bool galactocentric)
+    : path_(std::move(path)), galactocentric_(galactocentric) {
+  const auto refuse = [&](std::string_view problem) {
+    throw InputError(fmt::format("{} {}", path_.string(), problem));
+  };
+  const std::string extension = text::folded(path_.extension().string());
+  if (extension == ".hdf5" || extension == ".h5") {
+    format_ = Format::snapshot;
+  } else if (extension == ".csv") {
+    format_ = Format::csv;
+  } else if (extension == ".10") {
+    format_ = Format::dat10;
+  } else {
+    refuse("must end in .hdf5 for a snapshot, .csv for a table, or .10 for NBODY6's dat.10");
+  }
+  if (galactocentric && format_ == Format::snapshot) {
+    refuse("is a snapshot, which keeps its origin; --galactocentric is for tables");
+  }
+  if (exists(path_) && !is_regular_file(path_)) refuse("exists and is not a file");
+  if (exists(symlink_status(path_)) && !overwrite) refuse("exists; replace it with --overwrite");
+}
+
+std::string StarExport::write(Snapshot snapshot, const Survey& survey, Reporter& reporter) const {
+  const Particles& stars = snapshot.stars;
+  if (path_.has_parent_path()) create_directories(path_.parent_path());
+  if (format_ == Format::snapshot) {
+    snapshot.centre = survey.diagnostics.centre;
+    if (!survey.is_estimate) snapshot.potential = survey.potential;
+    snapshot.bound = survey.diagnostics.bound;
+    write_snapshot(path_, snapshot);
+  } else if (format_ == Format::csv) {
+    publish_text(path_, format_csv(stars, galactocentric_));
+  } else {
+    const Vec3 shift = galactocentric_ ? stars.origin.position : Vec3{};
+    if (const std::size_t count = count_too_tight(stars, survey, shift); count > 0) {
+      reporter.warning(
+          fmt::format("{} binaries are too tight for the digits of dat.10; a snapshot "
+                      "or a CSV file keeps them",
+                      count));
+    }
+    publish_text(path_, format_dat10(stars, galactocentric_));
+  }
+  return fmt::format("Wrote {}: {} stars with a virial ratio of {:.5g}{}, in {}, {}",
+                     path_.string(), stars.size(), survey.diagnostics.virial_ratio,
+                     survey.is_estimate ? " (W is estimated; --exact sums it)" : "",
+                     snapshot.units.physical ? "Msun,pc,km/s" : "nbody units (G = 1)",
+                     frame_of(stars.origin, galactocentric_));
+}
+
+}  // namespace kickdrift

@@ -1,0 +1,95 @@
+#include "run/initial_state.hpp"
+
+#include <cmath>
+
+#include "analysis/neighbours.hpp"
+#include "io/star_file.hpp"
+#include "run/load_stars.hpp"
+#include "run/orbit.hpp"
+#include "scenario/cluster_keys.hpp"
+
+namespace kickdrift {
+namespace {
+
+/// The stars that a scenario gives, or just the units of those that it has yet to make.
+Snapshot given_stars(const ClusterSource& source) {
+  if (const auto* file = std::get_if<ClusterFile>(&source)) {
+    return load_stars(file->path, file->units, "cluster.units").snapshot;
+  }
+  if (const auto* listed = std::get_if<ListedStars>(&source)) {
+    Snapshot snapshot{.stars = listed->stars, .units = {listed->units.physical}};
+    apply_units(snapshot.stars, listed->units);
+    return snapshot;
+  }
+  const ClusterModel& model = std::get<GeneratedCluster>(source).model;
+  return {.units = {model.half_mass_radius.has_value()}, .seed = model.seed};
+}
+
+Particles generate(const GeneratedCluster& cluster, const Hardware& hardware) {
+  const auto summed = [&](const Particles& stars) {
+    return summed_potentials(stars, {}, hardware);
+  };
+  return generate_cluster(cluster.model, cluster.exact_scaling ? PotentialSum(summed)
+                                                               : PotentialSum(estimate_potentials));
+}
+
+/// The settings as far as they can be known without `nbody` and `trh`.
+Settings preview_settings(Document document, const Snapshot& given) {
+  Settings settings = read_settings(document, {given.units}, given.time);
+  document.refuse_unused("cluster");
+  return settings;
+}
+
+/// Hénon's units are those of Newton's gravity, so that a softening can be stated in them. Only
+/// stars at one point need it to have any.
+Gravity defining_gravity(const Particles& stars, const Gravity& preview, const Document& document) {
+  Gravity gravity{.constant = preview.constant};
+  if (preview.softening == 0 || stars.size() < 2 || closest_pair(stars)->distance > 0) {
+    return gravity;
+  }
+  if (std::isnan(preview.softening)) {
+    document.refuse("gravity.softening",
+                    "two stars at one point leave nbody undefined; give it in pc");
+  }
+  gravity.softening = preview.softening;
+  return gravity;
+}
+
+}  // namespace
+
+InitialState make_initial_state(Document& document, const Summing& summing) {
+  const ClusterSource source = read_cluster(document);
+  Snapshot given = given_stars(source);
+  const Settings preview = preview_settings(document, given);
+
+  const auto* generated = std::get_if<GeneratedCluster>(&source);
+  const auto* file = std::get_if<ClusterFile>(&source);
+  InitialState state{.seed = given.seed};
+  Particles& stars = state.stars;
+  stars = generated != nullptr ? generate(*generated, summing.hardware) : std::move(given.stars);
+  if (!preview.is_nested()) stars.position_low.clear();  // No fixed step can follow such pairs.
+  validate_stars(stars, file != nullptr ? file->path.string() : document.place_of("cluster"),
+                 preview.gravity.softening != 0);
+
+  state.survey = survey_stars(stars, defining_gravity(stars, preview.gravity, document), summing);
+  const bool is_scaled_to_henon = generated != nullptr && !given.units.physical;
+  state.units = {given.units, is_scaled_to_henon ? HenonUnits{} : state.survey.scales.henon,
+                 state.survey.scales.relaxation_time};
+  state.settings = read_settings(document, state.units, given.time);
+
+  const Gravity& gravity = state.settings.gravity;
+  if (const std::optional<Orbit>& orbit = state.settings.orbit) {
+    stars.origin = follow_orbit(orbit->at_time_zero, gravity.field,
+                                given.units.from_clock(state.settings.start));
+  }
+  if (gravity.softening > 0 || !gravity.field.empty() || state.settings.orbit) {
+    state.survey = survey_stars(stars, gravity, summing);
+  }
+  if (!std::isfinite(state.survey.diagnostics.total_energy)) {
+    throw InputError(document.place_of(gravity.field.empty() ? "cluster" : "field[0]") +
+                     ": the stars' energy is not finite; is one at the centre of a field?");
+  }
+  return state;
+}
+
+}  // namespace kickdrift

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "run/survey.hpp"
+#include "scenario/settings.hpp"
+
+namespace kickdrift {
+
+/// A scenario's stars at its start, with the settings as far as the scenario gives them.
+struct InitialState {
+  Particles stars;
+  UnitSystem units;
+  Settings settings;
+  Survey survey;  ///< Under the scenario's gravity.
+  std::uint64_t seed = 0;
+};
+
+/// Checks all of `document` before it makes or sums a large cluster, and adds its defaults to it.
+InitialState make_initial_state(Document& document, const Summing& summing);
+
+}  // namespace kickdrift

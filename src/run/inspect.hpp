@@ -1,0 +1,19 @@
+#pragma once
+
+#include "run/load_stars.hpp"
+#include "run/survey.hpp"
+
+namespace kickdrift {
+
+/// A file's stars, measured under the softening and the field that it records, if any.
+struct Inspection {
+  std::filesystem::path file;
+  LoadedStars loaded;
+  Survey survey;
+};
+
+/// `path` is a star file, or a run's folder, which stands for its newest snapshot.
+Inspection inspect(const std::filesystem::path& path, const std::optional<FileUnits>& units,
+                   const Summing& summing);
+
+}  // namespace kickdrift

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <string_view>
+
+namespace kickdrift {
+
+struct Setup;
+
+/// How far a run has come. Times are on the user's clock.
+struct RunStatus {
+  double time = 0;
+  double steps = 0;
+  std::uint64_t snapshots = 0;
+  double energy_error = 0;  ///< At the last output.
+  double largest_energy_error = 0;
+  bool finished = false;
+};
+
+/// Where a run's words go, since it never prints.
+class Reporter {
+ public:
+  virtual ~Reporter() = default;
+
+  virtual void note(std::string_view text) = 0;
+  virtual void warning(std::string_view text) = 0;
+
+  /// Called once before the first step, and then many times a second.
+  virtual void begin(const Setup& setup, const std::filesystem::path& folder) = 0;
+  virtual void progress(const RunStatus& status) = 0;
+};
+
+}  // namespace kickdrift

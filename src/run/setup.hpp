@@ -1,0 +1,28 @@
+#pragma once
+
+#include <string>
+
+#include "dynamics/timeline.hpp"
+#include "io/snapshot.hpp"
+#include "run/initial_state.hpp"
+
+namespace kickdrift {
+
+/// A run with nothing left to choose.
+struct Setup {
+  std::string scenario;  ///< With every default filled in.
+  Particles stars;       ///< At the start, or as a checkpoint shows them.
+  UnitSystem units;
+  Settings settings;
+  Timeline timeline;
+  double energy_scale = 0;
+  std::uint64_t seed = 0;
+  std::optional<Diagnostics> at_start;  ///< Absent when a run is resumed.
+};
+
+Setup set_up(Document document, const Hardware& hardware);
+
+/// The run that wrote `state`, under the end, the limit and the outputs of `document`.
+Setup set_up_again(Document document, const Snapshot& state);
+
+}  // namespace kickdrift

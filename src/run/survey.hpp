@@ -1,0 +1,32 @@
+#pragma once
+
+#include <vector>
+
+#include "analysis/diagnostics.hpp"
+#include "analysis/scales.hpp"
+#include "kernels/backends.hpp"
+
+namespace kickdrift {
+
+/// How potentials are found for stars that are not being evolved. Up to a limit they are summed on
+/// this process's CPU, so the same input gives the same start on every back end. Past it they are
+/// estimated, or summed on `hardware` if `exact`.
+struct Summing {
+  Hardware hardware;
+  bool exact = false;
+};
+
+/// All that is measured on stars at one instant.
+struct Survey {
+  std::vector<double> potential;
+  bool is_estimate = false;
+  Diagnostics diagnostics;
+  Scales scales;
+};
+
+std::vector<double> summed_potentials(const Particles& stars, const Gravity& gravity,
+                                      const Hardware& hardware);
+
+Survey survey_stars(const Particles& stars, const Gravity& gravity, const Summing& summing);
+
+}  // namespace kickdrift
