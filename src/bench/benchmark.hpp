@@ -17,8 +17,8 @@ inline constexpr int flops_per_interaction = 20;
 /// What to time. An empty list stands for the default.
 struct BenchPlan {
   Hardware hardware;
-  std::vector<std::size_t> sizes;  ///< From 1024 up by fours, for as long as a step is quick.
-  std::vector<Precision> precisions;    ///< All three, or `single` for `nested`.
+  std::vector<std::size_t> sizes;        ///< From 1024 up by fours, for as long as a step is quick.
+  std::vector<Precision> precisions;     ///< All three, or `single` for `nested`.
   std::vector<std::string> integrators;  ///< `leapfrog` and `nested`.
   bool every_shape = false;              ///< On a GPU, try `candidate_shapes` too.
 };

@@ -25,14 +25,16 @@ constexpr std::uint64_t never = std::numeric_limits<std::uint64_t>::max();
 
 double interactions_in(const Particles& stars) { return stars.size() * (stars.size() - 1.0); }
 
-double verified_error(const Particles& stars, const Gravity& gravity, std::span<const Vec3> forces) {
+double verified_error(const Particles& stars, const Gravity& gravity,
+                      std::span<const Vec3> forces) {
   constexpr std::size_t affordable_pairs = 1U << 21U;
   const std::size_t sample = std::max<std::size_t>(affordable_pairs / stars.size(), 16);
   const ForceError error = compare_with_reference(stars, gravity, forces, sample);
   if (error.acceptable()) return error.relative;
-  throw AccuracyError(fmt::format(
-      "the {} forces on {} stars are wrong: at row {} the error is {:.2g} times what rounding allows",
-      name_of(gravity.precision), stars.size(), error.star, error.of_tolerance));
+  throw AccuracyError(
+      fmt::format("the {} forces on {} stars are wrong: at row {} the error is {:.2g} times what "
+                  "rounding allows",
+                  name_of(gravity.precision), stars.size(), error.star, error.of_tolerance));
 }
 
 /// A back end whose forces are known to be right, with a clock on its team.
@@ -112,8 +114,9 @@ BenchRow time_nested(const Hardware& hardware, const Particles& stars, Precision
   for (std::uint64_t k = 1; k <= most_batches && total_seconds < enough_seconds; ++k) {
     const std::uint64_t before = backend.force_evaluations();
     Sample sample;
-    const double seconds = subject.team->time(
-        [&] { sample = stepper->advance(timeline, {k * interval, k * steps}, never).value(); });
+    const double seconds = subject.team->time([&] {
+      sample = stepper->advance(timeline, {k * interval, k * steps}, never).value();
+    });
     total_seconds += seconds;
     step_rates.push_back(steps / seconds);
     interaction_rates.push_back((backend.force_evaluations() - before) * interactions_in(stars) /
@@ -149,8 +152,12 @@ BenchRow time_baseline(Hardware hardware, const Particles& stars, Precision prec
     z.push_back(position.z);
   }
   std::vector<Vec3> forces(stars.size());
-  const cpu::BaselineArrays arrays{x.data(), y.data(), z.data(), stars.mass.data(),
-                                   as_doubles(forces).data(), static_cast<int>(stars.size())};
+  const cpu::BaselineArrays arrays{x.data(),
+                                   y.data(),
+                                   z.data(),
+                                   stars.mass.data(),
+                                   as_doubles(forces).data(),
+                                   static_cast<int>(stars.size())};
   TimedTeam team(*hardware.team);
   BenchRow row{.n = stars.size(), .integrator = "leapfrog", .is_baseline = true};
   row.steps_per_second = time_steps(team, [&](std::uint64_t steps) {

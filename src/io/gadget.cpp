@@ -17,7 +17,9 @@ using hdf5::Node;
 constexpr std::size_t particle_types = 6;
 
 void append(Particles& all, const Particles& part, const std::string& type) {
-  const auto extend = [](auto& to, const auto& from) { to.insert(to.end(), from.begin(), from.end()); };
+  const auto extend = [](auto& to, const auto& from) {
+    to.insert(to.end(), from.begin(), from.end());
+  };
   extend(all.ids, part.ids);
   extend(all.mass, part.mass);
   extend(all.position, part.position);
@@ -44,7 +46,8 @@ StarFile read_file(const Node& file) {
         header.get<std::int32_t>("NumFilesPerSnapshot") > 1) {
       throw hdf5::Error("it is one of several files of a snapshot; join them first");
     }
-    if (header.has_attribute("MassTable")) mass_table = header.get<double>("MassTable", particle_types);
+    if (header.has_attribute("MassTable"))
+      mass_table = header.get<double>("MassTable", particle_types);
     if (header.has_attribute("Time")) result.time = header.get<double>("Time");
   }
 

@@ -97,7 +97,8 @@ void require_fixed_text(hid_t type) {
 
 void write_attribute(hid_t owner, const std::string& name, hid_t type, const void* values,
                      const Shape& shape) {
-  Handle attribute(H5Acreate2(owner, name.c_str(), type, space_of(shape), H5P_DEFAULT, H5P_DEFAULT));
+  Handle attribute(
+      H5Acreate2(owner, name.c_str(), type, space_of(shape), H5P_DEFAULT, H5P_DEFAULT));
   checked(H5Awrite(attribute, type, values));
   attribute.close();
 }
@@ -152,7 +153,8 @@ std::vector<std::string> Node::members() const {
 }
 
 Node Node::add_group(const std::string& name) const {
-  return Node(H5Gcreate2(handle_, name.c_str(), H5P_DEFAULT, untimed(H5P_GROUP_CREATE), H5P_DEFAULT));
+  return Node(
+      H5Gcreate2(handle_, name.c_str(), H5P_DEFAULT, untimed(H5P_GROUP_CREATE), H5P_DEFAULT));
 }
 
 Node Node::add_chunked(const std::string& name, std::int64_t type, const void* values,
@@ -164,8 +166,8 @@ Node Node::add_chunked(const std::string& name, std::int64_t type, const void* v
   const Handle properties = untimed(H5P_DATASET_CREATE);
   checked(H5Pset_chunk(properties, static_cast<int>(chunk.size()), chunk.data()));
   checked(H5Pset_fletcher32(properties));
-  Node dataset(
-      H5Dcreate2(handle_, name.c_str(), type, space_of(shape), H5P_DEFAULT, properties, H5P_DEFAULT));
+  Node dataset(H5Dcreate2(handle_, name.c_str(), type, space_of(shape), H5P_DEFAULT, properties,
+                          H5P_DEFAULT));
   if (shape[0] > 0) checked(H5Dwrite(dataset.handle_, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, values));
   return dataset;
 }

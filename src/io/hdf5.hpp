@@ -103,11 +103,13 @@ class Node {
  private:
   explicit Node(std::int64_t id) : handle_(id) {}
 
-  Node add_numbers(const std::string& name, Type type, const void* values, const Shape& shape) const;
+  Node add_numbers(const std::string& name, Type type, const void* values,
+                   const Shape& shape) const;
   Node add_chunked(const std::string& name, std::int64_t type, const void* values,
                    const Shape& shape) const;
   void read_numbers(Type type, void* values, const Shape& shape) const;
-  void set_numbers(const std::string& name, Type type, const void* values, const Shape& shape) const;
+  void set_numbers(const std::string& name, Type type, const void* values,
+                   const Shape& shape) const;
   void get_numbers(const std::string& name, Type type, void* values, std::size_t count) const;
   void verify_to_depth(int depth) const;
 

@@ -45,7 +45,8 @@ void Descriptor::write(std::string_view bytes) const {
 }
 
 void Descriptor::sync() const {
-  if (::fsync(number_) != 0 && errno != EINVAL) fail();  // EINVAL: it is nothing that can be synced.
+  if (::fsync(number_) != 0 && errno != EINVAL)
+    fail();  // EINVAL: it is nothing that can be synced.
 }
 
 bool Descriptor::try_lock() const {

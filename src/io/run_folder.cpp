@@ -80,17 +80,20 @@ void RunFolder::require_free(bool overwrite, const Path& input) const {
     if (!is_own(file)) {
       throw InputError(fmt::format(
           "{} is in the way, and kickdrift did not write it; move it, or choose another folder "
-          "with -o", file.string()));
+          "with -o",
+          file.string()));
     }
     if (!overwrite) {
       throw InputError(fmt::format(
           "{0} already holds a run; continue it with `kickdrift resume {0}`, replace it with "
-          "--overwrite, or choose another folder with -o", path_.string()));
+          "--overwrite, or choose another folder with -o",
+          path_.string()));
     }
     if (!input.empty() && exists(input) && equivalent(file, input)) {
-      throw InputError(fmt::format(
-          "{} holds this run's stars, and --overwrite would remove it; choose another folder with -o",
-          file.string()));
+      throw InputError(
+          fmt::format("{} holds this run's stars, and --overwrite would remove it; choose another "
+                      "folder with -o",
+                      file.string()));
     }
   }
 }

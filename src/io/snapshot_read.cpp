@@ -16,7 +16,9 @@ bool is_snapshot(const Node& file) {
 }
 
 void read_frame(const Node& frame, Snapshot& snapshot) {
-  const auto vector = [&](const std::string& name) { return unflatten(frame.get<double>(name, 3))[0]; };
+  const auto vector = [&](const std::string& name) {
+    return unflatten(frame.get<double>(name, 3))[0];
+  };
   const auto point = [&](const std::string& name) {
     return PhasePoint{vector(name + "Position"), vector(name + "Velocity")};
   };
@@ -35,17 +37,20 @@ void read_run(const Node& run, Snapshot& snapshot) {
   snapshot.index = run.get<std::uint64_t>("SnapshotIndex");
   if (run.has_attribute("EnergyScale")) snapshot.energy_scale = run.get<double>("EnergyScale");
   for (const std::string& part : run["Scenario"].read_texts()) snapshot.scenario += part;
-  if (run.has("ComponentNames")) snapshot.stars.component_names = run["ComponentNames"].read_texts();
+  if (run.has("ComponentNames"))
+    snapshot.stars.component_names = run["ComponentNames"].read_texts();
 }
 
 Snapshot read_file(const Node& file, const std::string& name, Reading reading) {
   if (!is_snapshot(file)) throw hdf5::Error("it is not a kickdrift snapshot");
-  if (const auto format = file.get<std::int32_t>("FormatVersion"); format != snapshot_format_version) {
+  if (const auto format = file.get<std::int32_t>("FormatVersion");
+      format != snapshot_format_version) {
     throw InputError(fmt::format("{} has format version {}, and this kickdrift knows only {}", name,
                                  format, snapshot_format_version));
   }
   Snapshot snapshot{.stars = read_particle_group(file["PartType4"])};
-  if (snapshot.stars.ids.size() != snapshot.stars.size()) throw hdf5::Error("ParticleIDs is missing");
+  if (snapshot.stars.ids.size() != snapshot.stars.size())
+    throw hdf5::Error("ParticleIDs is missing");
   file.verify();
   read_frame(file["Frame"], snapshot);
   read_run(file["Run"], snapshot);
@@ -64,7 +69,8 @@ Snapshot read_snapshot(const std::filesystem::path& path, Reading reading) {
   try {
     return read_file(Node::open_file(path), path.string(), reading);
   } catch (const hdf5::Error& error) {
-    throw DamagedFile(fmt::format("{} is damaged or not a snapshot ({})", path.string(), error.what()));
+    throw DamagedFile(
+        fmt::format("{} is damaged or not a snapshot ({})", path.string(), error.what()));
   }
 }
 

@@ -75,7 +75,8 @@ double box_half_width(const Particles& stars) {
 
 /// The three groups from which yt and pynbody take the file for AREPO's, and so honour its units.
 void write_gadget_header(const Node& file, const Snapshot& snapshot) {
-  const std::vector<std::uint32_t> counts{0, 0, 0, 0, static_cast<std::uint32_t>(snapshot.stars.size()), 0};
+  const std::vector<std::uint32_t> counts{
+      0, 0, 0, 0, static_cast<std::uint32_t>(snapshot.stars.size()), 0};
   const double time = snapshot.units.from_clock(snapshot.time);
   const double half = box_half_width(snapshot.stars);
   const Node header = file.add_group("Header");

@@ -31,7 +31,8 @@ ClusterSource read_generated(Section& cluster, Profile profile) {
   ClusterModel model{.profile = profile};
   model.n = cluster.integer("n", 1, limits::stars);
   model.seed = cluster.fallback("seed", {std::int64_t{1}}).integer("seed", 0, INT64_MAX);
-  model.virial_ratio = cluster.fallback("virial_ratio", {0.5}).number_between("virial_ratio", 0, 100);
+  model.virial_ratio =
+      cluster.fallback("virial_ratio", {0.5}).number_between("virial_ratio", 0, 100);
   read_size(cluster, model);
   read_population(cluster, model);
   cluster.fallback("exact_scaling", {model.n <= limits::exact_energy_stars});

@@ -38,12 +38,25 @@ struct FieldRow {
 };
 
 constexpr std::array fields{
-    FieldRow{"harmonic",
-             [](Section& term) { return Field{Harmonic{term.positive("omega", measures::frequency)}}; }},
-    FieldRow{"point_mass", [](Section& term) { return Field{Plummer{gm(term), 0}}; }},
-    FieldRow{"plummer", [](Section& term) { return Field{Plummer{gm(term), scale_radius(term)}}; }},
-    FieldRow{"hernquist", [](Section& term) { return Field{Hernquist{gm(term), scale_radius(term)}}; }},
-    FieldRow{"nfw", [](Section& term) { return Field{Nfw{gm(term), scale_radius(term)}}; }},
+    FieldRow{
+        "harmonic",
+        [](Section& term) { return Field{Harmonic{term.positive("omega", measures::frequency)}}; }},
+    FieldRow{"point_mass",
+             [](Section& term) {
+               return Field{Plummer{gm(term), 0}};
+             }},
+    FieldRow{"plummer",
+             [](Section& term) {
+               return Field{Plummer{gm(term), scale_radius(term)}};
+             }},
+    FieldRow{"hernquist",
+             [](Section& term) {
+               return Field{Hernquist{gm(term), scale_radius(term)}};
+             }},
+    FieldRow{"nfw",
+             [](Section& term) {
+               return Field{Nfw{gm(term), scale_radius(term)}};
+             }},
     FieldRow{"miyamoto_nagai", miyamoto_nagai},
     FieldRow{"logarithmic", logarithmic},
     FieldRow{"mw2014", milky_way_2014},

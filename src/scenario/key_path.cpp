@@ -87,7 +87,8 @@ KeyPath known_key(const Assignment& assignment, const std::string& place) {
                        scenario_keys.at(std::get<0>(KeyPath(key.text() + ".").rank()))));
   }
   if (!key.is_key() && !key.is_table()) {
-    refuse(fmt::format("is not a known {}; the nearest is {}", assignment.is_table ? "table" : "key",
+    refuse(fmt::format("is not a known {}; the nearest is {}",
+                       assignment.is_table ? "table" : "key",
                        suggestion_for(assignment.key, assignment.is_table)));
   }
   if (std::get<1>(key.rank()) >= limits::repeated_tables) {

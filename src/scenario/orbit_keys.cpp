@@ -16,8 +16,8 @@ Value list_of(Vec3 vector, const Measure& measure) {
 
 /// A bare angle is in degrees, as in every catalogue.
 double angle(const Section& orbit, std::string_view name, double min, double max) {
-  const double degrees = orbit.written(name).unit.empty() ? orbit.number(name)
-                                                          : orbit.quantity(name, measures::angle);
+  const double degrees =
+      orbit.written(name).unit.empty() ? orbit.number(name) : orbit.quantity(name, measures::angle);
   if (degrees < min || degrees > max) {
     orbit.refuse(name, fmt::format("must be from {} to {} deg", min, max));
   }

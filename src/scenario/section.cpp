@@ -48,7 +48,8 @@ double relaxation_unit(const UnitSystem& units, const Measure& measure) {
 
 double in_run_units(const Quantity& quantity, const Measure& measure, const UnitSystem& units) {
   if (quantity.unit == "trh") return quantity.number * relaxation_unit(units, measure);
-  if (quantity.unit.empty() && (!units.run.physical || quantity.number == 0)) return quantity.number;
+  if (quantity.unit.empty() && (!units.run.physical || quantity.number == 0))
+    return quantity.number;
   if (!units.run.physical) {
     throw InputError(
         "this run has no physical units, so its values are bare numbers with G = 1 (a run is "
@@ -137,8 +138,8 @@ double Section::resolve(Value& value, const Measure& measure) const {
   const Quantity given = quantity_of(value);
   const double size = in_run_units(given, measure, units_);
   if (std::abs(size) > largest_magnitude || (size != 0 && std::abs(size) < 1 / largest_magnitude)) {
-    throw InputError(fmt::format("its size must be from {} to {}", 1 / largest_magnitude,
-                                 largest_magnitude));
+    throw InputError(
+        fmt::format("its size must be from {} to {}", 1 / largest_magnitude, largest_magnitude));
   }
   if ((given.unit == "nbody" || given.unit == "trh") && !std::isnan(size)) {
     value = value_of(size, measure, units_.run);
@@ -179,11 +180,13 @@ std::size_t Section::choice(std::string_view name,
   // People write power-law as readily as power_law.
   const auto loosely = [](std::string_view word) {
     std::string lower = text::folded(word);
-    std::ranges::replace_if(lower, [](char c) { return c == '_' || c == ' '; }, '-');
+    std::ranges::replace_if(
+        lower, [](char c) { return c == '_' || c == ' '; }, '-');
     return lower;
   };
   const auto* word = has(name) ? value(name).as<std::string>() : nullptr;
-  const auto found = word == nullptr ? names.end() : std::ranges::find(names, loosely(*word), loosely);
+  const auto found =
+      word == nullptr ? names.end() : std::ranges::find(names, loosely(*word), loosely);
   if (found == names.end()) refuse(name, fmt::format("must be one of {}", fmt::join(names, ", ")));
   document_.put(key(name), {std::string(*found)});
   return found - names.begin();

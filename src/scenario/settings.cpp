@@ -17,8 +17,9 @@ const Integrator* read_integrator(Section& run, bool softened) {
   names.insert(names.end(), {"velocity-verlet", "verlet"});
   const Integrator* integrator = find_integrator(names[run.choice("integrator", names)]);
   if (integrator == nullptr && softened) {
-    run.refuse("integrator", "it follows exact gravity, so gravity.softening must be 0; for "
-                             "softened gravity use leapfrog or forward4");
+    run.refuse("integrator",
+               "it follows exact gravity, so gravity.softening must be 0; for "
+               "softened gravity use leapfrog or forward4");
   }
   return integrator;
 }
@@ -38,7 +39,8 @@ double read_start(Section& run, const std::optional<Orbit>& orbit, double file_t
   }
   const double birth = 0 - *orbit->rewind;
   if (std::isnan(birth)) return run.has("start") ? run.quantity("start", measures::time) : birth;
-  const double start = run.fallback("start", birth, measures::time).quantity("start", measures::time);
+  const double start =
+      run.fallback("start", birth, measures::time).quantity("start", measures::time);
   if (std::abs(start - birth) > 0) run.refuse("start", "cluster.orbit.rewind sets another start");
   return start;
 }
@@ -51,7 +53,8 @@ std::optional<double> read_interval(const Section& section, std::string_view nam
   const double interval = section.positive(name, measures::time);
   const double count = std::abs(settings.end.value_or(settings.start) - settings.start) / interval;
   if (count > static_cast<double>(limit)) {
-    section.refuse(name, fmt::format("that makes {:.3g} {}, and the limit is {}", count, what, limit));
+    section.refuse(name,
+                   fmt::format("that makes {:.3g} {}, and the limit is {}", count, what, limit));
   }
   return interval;
 }
@@ -63,7 +66,8 @@ void read_accuracy(Section& run, Settings& settings) {
     run.refuse("max_energy_error", "must be positive (inf switches the stop off)");
   }
   if (!settings.is_nested()) return;
-  if (run.has("split_radius")) settings.split_radius = run.positive("split_radius", measures::length);
+  if (run.has("split_radius"))
+    settings.split_radius = run.positive("split_radius", measures::length);
   if (run.has("tolerance")) settings.tolerance = run.number_between("tolerance", 1e-15, 0.1);
   settings.gravity.split_radius = settings.split_radius.value_or(0);
 }

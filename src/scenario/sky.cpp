@@ -57,8 +57,9 @@ PhasePoint to_galactocentric(const SkyPosition& sky, const PhasePoint& sun) {
     return galactic_axes_seen_from(sun.position).combine(galactic_axes_in_icrs().resolve(icrs));
   };
   const double speed = proper_motion_speed * sky.distance;
-  return {sun.position + rotate({sky.distance, 0, 0}),
-          sun.velocity + rotate({sky.radial_velocity, speed * sky.pm_ra_cosdec, speed * sky.pm_dec})};
+  return {
+      sun.position + rotate({sky.distance, 0, 0}),
+      sun.velocity + rotate({sky.radial_velocity, speed * sky.pm_ra_cosdec, speed * sky.pm_dec})};
 }
 
 }  // namespace kickdrift

@@ -40,7 +40,8 @@ std::string excerpt(std::string_view text) {
   const auto continues_character = [](unsigned char byte) { return byte >> 6U == 2; };
   while (length > 0 && length < text.size() && continues_character(text[length])) --length;
   std::string shown(text.substr(0, length));
-  std::ranges::replace_if(shown, [](unsigned char c) { return c < ' '; }, ' ');
+  std::ranges::replace_if(
+      shown, [](unsigned char c) { return c < ' '; }, ' ');
   return length < text.size() ? shown + "..." : shown;
 }
 

@@ -40,7 +40,8 @@ std::string_view advice_for(std::string_view line) {
   const auto has = [&](std::string_view part) { return line.find(part) != std::string_view::npos; };
   if (has("“") || has("”") || has("‘") || has("’")) return "; use straight quotes, as in \"2 pc\"";
   if (has("\\")) return "; write a path with / or in 'single quotes'";
-  if (!has("=")) return "; a scenario has [tables] and lines of key = value, and # starts a comment";
+  if (!has("="))
+    return "; a scenario has [tables] and lines of key = value, and # starts a comment";
   if (has(",") && !has("[") && !has("{")) return "; a number takes a decimal point and no commas";
   if (!has("\"")) return "; names, fractions and values with a unit need quotes, as in \"2 pc\"";
   return "";
@@ -64,7 +65,8 @@ class Flattener {
       add_members(*table, key + '.');
     } else if (node.is_array_of_tables()) {
       std::size_t index = 0;
-      for (const toml::node& each : *node.as_array()) add(each, fmt::format("{}[{}]", key, index++));
+      for (const toml::node& each : *node.as_array())
+        add(each, fmt::format("{}[{}]", key, index++));
     } else {
       assignments.push_back({key, value_of(node, key), line});
     }
@@ -110,8 +112,8 @@ std::string Value::text() const {
   if (const auto* flag = as<bool>()) return *flag ? "true" : "false";
   if (const auto* integer = as<std::int64_t>()) return std::to_string(*integer);
   if (const auto* real = as<double>()) {
- return *real == 0 && std::signbit(*real) ? "-0.0" : fmt::format("{}", *real);
-}
+    return *real == 0 && std::signbit(*real) ? "-0.0" : fmt::format("{}", *real);
+  }
   if (const auto* string = as<std::string>()) {
     std::ostringstream quoted;
     quoted << toml::toml_formatter(toml::value(*string), toml::format_flags::allow_unicode_strings);
