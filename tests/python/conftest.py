@@ -34,3 +34,34 @@ def snapshot_of(tmp_path):
         return kickdrift.load(path)
 
     return make
+
+
+@pytest.fixture(scope="session")
+def with_executable(kickdrift_executable):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("KICKDRIFT_EXECUTABLE", str(kickdrift_executable))
+        yield
+
+
+@pytest.fixture(scope="session")
+def galactic_run(with_executable, tmp_path_factory):
+    """A brief run with all that a snapshot can hold: units, an orbit, binaries and a component."""
+    scenario = {
+        "cluster": {
+            "model": "plummer",
+            "n": 600,
+            "half_mass_radius": "3 pc",
+            "imf": {"kind": "kroupa", "min": "0.1 Msun", "max": "5 Msun"},
+            "binaries": {
+                "fraction": 0.3,
+                "min_semi_major_axis": "1e-9 pc",
+                "max_semi_major_axis": "1 pc",
+            },
+            "component": [{"name": "$black$ holes", "n": 5, "mass": "10 Msun"}],
+            "orbit": {"position": ["8 kpc", 0, 0], "velocity": [0, "220 km/s", 0]},
+        },
+        "field": [{"kind": "mw2014"}],
+        "run": {"end": "0.3 Myr"},
+        "output": {"snapshot_every": "0.1 Myr"},
+    }
+    return kickdrift.run(scenario, tmp_path_factory.mktemp("galactic") / "run")
