@@ -11,13 +11,13 @@
 
 namespace kickdrift {
 
-/// Opens a file that the user named. Throws InputError if it is missing, unreadable or too large,
-/// or if it is a pipe or a device, which could block for ever.
+/// Opens a file that the user named. Throws InputError, ending in `expected`, if it is missing,
+/// unreadable or too large, or if it is a pipe or a device, which could block for ever.
 inline std::ifstream open_plain_file(
-    const std::filesystem::path& path,
+    const std::filesystem::path& path, std::string_view expected,
     std::uint64_t most_bytes = std::numeric_limits<std::uint64_t>::max()) {
   const auto refuse = [&](std::string_view problem) {
-    throw InputError(fmt::format("{} {}", path.string(), problem));
+    throw InputError(fmt::format("{} {}; {}", path.string(), problem, expected));
   };
   std::error_code error;
   const std::filesystem::file_status status = std::filesystem::status(path, error);

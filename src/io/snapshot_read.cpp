@@ -65,7 +65,7 @@ Snapshot read_file(const Node& file, const std::string& name, Reading reading) {
 }  // namespace
 
 Snapshot read_snapshot(const std::filesystem::path& path, Reading reading) {
-  open_plain_file(path);
+  open_plain_file(path, "expected a snapshot");
   try {
     return read_file(Node::open_file(path), path.string(), reading);
   } catch (const hdf5::Error& error) {
@@ -75,7 +75,7 @@ Snapshot read_snapshot(const std::filesystem::path& path, Reading reading) {
 }
 
 FileKind kind_of_file(const std::filesystem::path& path) {
-  open_plain_file(path);
+  open_plain_file(path, "expected a snapshot or a table of stars");
   if (!hdf5::has_signature(path)) return FileKind::other;
   try {
     return is_snapshot(Node::open_file(path)) ? FileKind::snapshot : FileKind::other_hdf5;

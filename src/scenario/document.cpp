@@ -29,7 +29,7 @@ Document::Document(std::string_view text, std::string source, const std::filesys
 }
 
 Document Document::from_file(const std::filesystem::path& path) {
-  std::ifstream file = open_plain_file(path, limits::scenario_bytes);
+  std::ifstream file = open_plain_file(path, "expected a TOML scenario", limits::scenario_bytes);
   return {std::string(std::istreambuf_iterator<char>(file), {}), path.string(), path.parent_path()};
 }
 

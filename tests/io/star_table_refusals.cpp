@@ -85,7 +85,7 @@ TEST_CASE("a path that is no plain file is refused without being opened") {
   CHECK(read_star_table(folder / "stars").stars.size() == 1);
   fs::resize_file(folder / "stars", limits::table_bytes + 1);  // Sparse, so it takes no room.
 
-  check_throws([&] { read_star_table(folder / "stars"); }, {"limit of 16 GiB"});
+  check_throws([&] { read_star_table(folder / "stars"); }, {"limit of 16384 MiB"});
   check_throws([&] { read_star_table(folder); }, {"is a directory"});
   check_throws([&] { read_star_table(folder / "pipe"); }, {"is a pipe"});
   check_throws([&] { read_star_table(folder / "absent"); }, {"absent does not exist"});
