@@ -106,5 +106,6 @@ def test_a_missing_executable_is_named(tmp_path, monkeypatch):
 
 
 def test_the_package_and_the_executable_have_one_version(kickdrift_executable):
+    """The wheel takes the package's; scripts/test-install checks that."""
     printed = subprocess.check_output([kickdrift_executable, "--version"], text=True)
     assert kickdrift.__version__ in printed.split()
