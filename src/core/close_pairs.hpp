@@ -24,10 +24,9 @@ struct RowPair {
 
 /// The least squared length of `separation` + s `travel`, for s from 0 to 1.
 KD_HOST_DEVICE inline double closest_approach_squared(Vec3 separation, Vec3 travel) {
-  const double closing = -dot(separation, travel);
-  if (closing <= 0) return norm_squared(separation);
-  const double travel2 = norm_squared(travel);
-  return norm_squared(separation + (closing < travel2 ? closing / travel2 : 1) * travel);
+  const double ahead = -dot(separation, travel) / norm_squared(travel);
+  const double s = ahead > 0 ? ahead : 0;  // Without travel it is NaN, which gives 0 too.
+  return norm_squared(separation + (s < 1 ? s : 1) * travel);
 }
 
 /// Whether two stars that keep their velocities are close at any time within `duration`, which may

@@ -20,6 +20,9 @@ struct Accuracy {
 
   /// The strongest tide, over a binary's own pull at apocentre, under which it is averaged.
   double averaging_limit() const { return std::min(1e3 * tolerance, 1e-3); }
+
+  /// A tide that turns an averaged binary by less than this angle in a drift is left out.
+  double negligible_turn() const { return tolerance / (10 << halvings); }
 };
 
 }  // namespace kickdrift::encounters

@@ -2,12 +2,21 @@
 
 #include <cmath>
 #include <numbers>
+#include <utility>
 
 namespace kickdrift::encounters {
 namespace {
 
-/// Each round of matching energies gains a factor of the tide's strength, which is under 1e-3.
-constexpr int matching_rounds = 3;
+/// Iterates x = next(x). Each round gains a factor of the tide's strength, which is under 1e-3, and
+/// the first one shows how strong that is.
+template <class Next>
+double settle(double x, const Next& next) {
+  for (int round = 0; round < 4; ++round) {
+    const double last = std::exchange(x, next(x));
+    if (std::abs(x - last) < 1e-8 * x) break;
+  }
+  return x;
+}
 
 Vec3 rejection(Vec3 vector, Vec3 axis) {
   return vector - (dot(vector, axis) / norm_squared(axis)) * axis;
@@ -40,12 +49,14 @@ AveragedBinary::AveragedBinary(const Star& first, const Star& second,
   const double anomaly = std::atan2(e_sin, e_cos);
   first_pericentre_ = (std::cos(anomaly) / norm(r)) * r - (std::sin(anomaly) / speed) * v;
   mean_anomaly_ = anomaly - e_sin;
-  shape_ = {std::hypot(e_cos, e_sin) * first_pericentre_, cross(r, v) / (speed * a_)};
+  shape_ = {std::sqrt(e_cos * e_cos + e_sin * e_sin) * first_pericentre_,
+            cross(r, v) / (speed * a_)};
 
   const double energy = orbit.energy() - true_potential(r, perturbers);
-  for (int round = 0; round < matching_rounds; ++round) {
-    a_ = -gm_ / (2 * (energy + mean_potential(perturbers)));
-  }
+  a_ = settle(a_, [&](double a) {
+    a_ = a;
+    return -gm_ / (2 * (energy + mean_potential(perturbers)));
+  });
 }
 
 // With R the perturber's position and r the binary's separation, the potential is
@@ -86,7 +97,7 @@ AveragedBinary::Coupling AveragedBinary::coupling(const OrbitShape& shape, Vec3 
 }
 
 void AveragedBinary::advance(double duration, const OrbitShape& change) {
-  mean_anomaly_ = std::remainder(mean_anomaly_ + mean_motion() * duration, 2 * std::numbers::pi);
+  mean_anomaly_ += mean_motion() * duration;
   Vec3 e = shape_.e + change.e;
   Vec3 j = shape_.j + change.j;
   if (norm_squared(e) < norm_squared(j)) {
@@ -111,11 +122,9 @@ Orbit AveragedBinary::osculating(std::span<const Perturber> perturbers) const {
       kepler_drift(at_apocentre, (mean_anomaly_ - turned - std::numbers::pi) / mean_motion());
 
   const double energy = -gm_ / (2 * a_) - mean_potential(perturbers);
-  double scale = 1;
-  for (int round = 0; round < matching_rounds; ++round) {
-    scale = mean.energy() / (energy + true_potential(scale * mean.separation, perturbers));
-  }
-  return mean.scaled(scale);
+  return mean.scaled(settle(1, [&](double scale) {
+    return mean.energy() / (energy + true_potential(scale * mean.separation, perturbers));
+  }));
 }
 
 double AveragedBinary::mean_potential(std::span<const Perturber> perturbers) const {

@@ -21,6 +21,13 @@ struct Perturber {
   Remainder law;
 };
 
+/// A perturber's tide over a binary's own pull at apocentre. A light perturber counts as one of the
+/// binary's mass, because its own path must feel the binary as smeared.
+inline double tide_strength(double gm, double apocentre, double perturber_gm, double distance) {
+  const double ratio = apocentre / distance;
+  return std::max(perturber_gm / gm, 1.0) * ratio * ratio * ratio;
+}
+
 /// A binary that is fast beside everything around it, smeared along its orbit. Its quadrupole and
 /// octupole pull on the perturbers, and their tides turn its shape (Milankovitch's equations; see
 /// Tremaine, Touma & Namouni 2009), so no work is spent on single orbits.
@@ -47,6 +54,10 @@ class AveragedBinary {
   double semi_major_axis() const { return a_; }
   double apocentre() const { return a_ * (1 + norm(shape_.e)); }
   double mean_motion() const { return encounters::mean_motion(gm_, a_); }
+
+  double tide(double perturber_gm, double distance) const {
+    return tide_strength(gm_, apocentre(), perturber_gm, distance);
+  }
 
   /// The reduced mass over the total.
   double reduced_share() const { return second_share_ * (1 - second_share_); }

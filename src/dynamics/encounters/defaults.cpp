@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <vector>
 
 #include "kickdrift/error.hpp"
 
@@ -15,20 +16,72 @@ namespace {
 constexpr std::size_t handful = 16;
 constexpr double handful_radius = 1e4;
 constexpr double handful_dt = 1.0 / 8;
-constexpr double handful_tolerance = 1e-11;
+constexpr double handful_tolerance = 1e-9;
 
 constexpr double cluster_tolerance = 1e-6;
 
-/// The split radius over the step, at the default tolerance.
-constexpr double steps_per_radius = 16;
+/// The split radius over the step, at the default tolerance. The more stars there are, the less
+/// energy an encounter holds.
+double steps_per_radius(double n) { return std::clamp(16 * std::cbrt(2048 / n), 6.0, 16.0); }
 
 /// Steps in which an orbit in the external field turns by a radian, at the default tolerance.
 constexpr double steps_per_radian = 16;
 
-/// The sums cost N^2 / h in all, and the groups N^2 h^2, so the best radius hardly depends on N
-/// until a step's fixed costs take over. The GPU's figures are modelled.
-double cheapest_radius(double n, bool on_gpu) {
-  return std::cbrt(on_gpu ? 2e-6 + 100 / (n * n) : 1.3e-4 + 0.1 / n);
+/// A larger radius would leave too few steps in a crossing of the cluster.
+constexpr double largest_radius = 0.088;
+
+/// The mass, over the split radius, above which a star's own radius grows.
+constexpr double light_mass_per_radius = 0.03;
+
+encounters::RadiusRule radius_rule(double split_radius, const HenonUnits& henon) {
+  const double light_mass = light_mass_per_radius * henon.mass * split_radius / henon.length;
+  return {split_radius / 2, henon.gravitational_constant * light_mass};
+}
+
+/// About how many pairs lie within their split radius, from the neighbours of a sample.
+double count_close_pairs(const Particles& stars, const encounters::RadiusRule& rule,
+                         double gravitational_constant) {
+  const std::size_t n = stars.size();
+  const std::size_t sample_size = std::min<std::size_t>(n, 256);
+  std::vector<double> radii;
+  for (const double mass : stars.mass) radii.push_back(rule.of(gravitational_constant * mass));
+  double neighbours = 0;
+  for (std::size_t k = 0; k < sample_size; ++k) {
+    const std::size_t i = k * n / sample_size;
+    for (std::size_t j = 0; j < n; ++j) {
+      const double radius = radii[i] + radii[j];
+      const bool interact = j != i && stars.mass[i] + stars.mass[j] > 0;
+      neighbours +=
+          interact && norm_squared(stars.position[j] - stars.position[i]) < radius * radius;
+    }
+  }
+  return neighbours / sample_size * n / 2;
+}
+
+/// In nanoseconds: three sums, the fixed costs, and the host's work on each close pair. The CPU's
+/// figures are measured on one core. The GPU's are modelled, for an H100 beside 16 cores.
+double step_cost(double n, double close_pairs, bool on_gpu) {
+  return on_gpu ? 1e-3 * n * n + 2e5 + 300 * close_pairs
+                : 0.45 * n * n + 80 * n + 700 * close_pairs;
+}
+
+double power_of_two_under(double value) { return std::ldexp(1.0, std::ilogb(value)); }
+
+/// Of the radii that go with a step that is a power of two, the one at which a run is fastest.
+double cheapest_radius(const Particles& stars, const HenonUnits& henon, bool on_gpu) {
+  const auto cost = [&](double radius) {
+    const double pairs =
+        count_close_pairs(stars, radius_rule(radius, henon), henon.gravitational_constant);
+    return step_cost(stars.size(), pairs, on_gpu) / radius;
+  };
+  const double longest_dt =
+      power_of_two_under(largest_radius / steps_per_radius(stars.size()) * henon.time());
+  double radius = steps_per_radius(stars.size()) * henon.velocity() * longest_dt;
+  for (double least = cost(radius);; radius /= 2) {
+    const double next = cost(radius / 2);
+    if (!(next < least)) return radius;
+    least = next;
+  }
 }
 
 /// The greatest rate, in radians, at which the field turns any star's orbit or pull.
@@ -46,14 +99,6 @@ double field_frequency(const Particles& stars, const Field& field, double length
   return std::sqrt(greatest);
 }
 
-/// The nearest number with three significant bits, so that round times fall on steps.
-double tidy(double value) {
-  const int exponent = std::ilogb(value) - 2;
-  return std::ldexp(std::round(std::ldexp(value, -exponent)), exponent);
-}
-
-double power_of_two_under(double value) { return std::ldexp(1.0, std::ilogb(value)); }
-
 }  // namespace
 
 NestedSettings nested_defaults(const Particles& stars, const Gravity& gravity,
@@ -63,61 +108,45 @@ NestedSettings nested_defaults(const Particles& stars, const Gravity& gravity,
   const bool is_handful = stars.size() <= handful;
   if (!tolerance) tolerance = is_handful ? handful_tolerance : cluster_tolerance;
   const double refinement = std::clamp(std::pow(cluster_tolerance / *tolerance, 0.25), 0.25, 32.0);
-  const double time_unit = tidy(henon.time());
-
-  double radius = is_handful ? handful_radius : cheapest_radius(stars.size(), on_gpu);
-  if (split_radius) {
-    radius = *split_radius / henon.length;
-  } else if (!is_handful) {
-    // The nearest radius that makes the most of a step that is a power of two.
-    radius = steps_per_radius * power_of_two_under(std::sqrt(2.0) * radius / steps_per_radius);
+  if (!split_radius) {
+    split_radius =
+        is_handful ? handful_radius * henon.length : cheapest_radius(stars, henon, on_gpu);
   }
-
   if (!dt) {
-    const double widest = is_handful ? radius : std::min(radius, 0.2);
-    double longest = std::min(1.001 * widest / (steps_per_radius * refinement), handful_dt);
-    const double frequency = field_frequency(stars, gravity.field, henon.length) * time_unit;
+    const double radius =
+        std::min(*split_radius / henon.length, is_handful ? handful_radius : 0.25);
+    // The margin keeps rounding from halving a step that is a power of two already.
+    double longest = henon.time() * 1.001 *
+                     std::min(radius / (steps_per_radius(stars.size()) * refinement), handful_dt);
+    const double frequency = field_frequency(stars, gravity.field, henon.length);
     if (std::isnormal(frequency)) {
       longest = std::min(longest, 1 / (steps_per_radian * refinement * frequency));
     }
-    dt = power_of_two_under(longest) * time_unit;
+    dt = power_of_two_under(longest);
   }
-  return {*dt, split_radius.value_or(radius * henon.length), *tolerance};
+  return {*dt, *split_radius, *tolerance};
 }
 
 namespace encounters {
 
 Splitting top_splitting(const NestedSettings& settings, double direction, const HenonUnits& henon,
                         double energy_scale) {
-  const double g = henon.gravitational_constant;
-  const double light_mass = 0.03 * henon.mass * settings.split_radius / henon.length;
-  return {.radii = {settings.split_radius / 2, g * light_mass},
+  return {.radii = radius_rule(settings.split_radius, henon),
           .dt = direction * settings.dt,
-          .speed = henon.velocity(),
-          .accuracy = {settings.tolerance, g * energy_scale}};
+          .length = henon.length,
+          .accuracy = {settings.tolerance, henon.gravitational_constant * energy_scale}};
 }
 
 std::uint64_t steps_per_interval(const NestedSettings& settings, const HenonUnits& henon) {
   return static_cast<std::uint64_t>(
-      std::clamp(std::round(tidy(henon.time()) / 8 / settings.dt), 1.0, 64.0));
+      std::clamp(std::round(henon.time() / 8 / settings.dt), 1.0, 64.0));
 }
 
 void refuse_crowding(const Particles& stars, const RadiusRule& radii,
                      double gravitational_constant) {
   constexpr double most_pairs = 1e8;
-  constexpr std::size_t sample_size = 64;
-  const std::size_t n = stars.size();
-  if (0.5 * n * n < most_pairs) return;
-  double neighbours = 0;
-  for (std::size_t k = 0; k < sample_size; ++k) {
-    const std::size_t i = k * n / sample_size;
-    const double reach = radii.least + radii.of(gravitational_constant * stars.mass[i]);
-    for (std::size_t j = 0; j < n; ++j) {
-      const bool interact = stars.mass[i] > 0 || stars.mass[j] > 0;
-      neighbours += interact && norm_squared(stars.separation(i, j)) < reach * reach;
-    }
-  }
-  const double pairs = neighbours / sample_size * n / 2;
+  if (0.5 * stars.size() * stars.size() < most_pairs) return;
+  const double pairs = count_close_pairs(stars, radii, gravitational_constant);
   if (pairs < most_pairs) return;
   throw InputError(fmt::format(
       "run.split_radius is {:g}, which puts about {:.0e} pairs of stars within it, but at most "

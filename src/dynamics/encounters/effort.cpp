@@ -17,4 +17,10 @@ void Effort::refuse_stall(std::uint64_t pairs) const {
       costliest.first_id, costliest.second_id, static_cast<double>(limit)));
 }
 
+void Effort::refuse_collision() const {
+  throw AccuracyError(fmt::format(
+      "stars {} and {} are too close for double precision to follow. Merge or remove them",
+      costliest.first_id, costliest.second_id));
+}
+
 }  // namespace kickdrift::encounters

@@ -29,6 +29,9 @@ struct Effort {
   /// Throws AccuracyError if one drift of a group with this many pairs has taken so much work
   /// that the run would never end.
   void refuse_stall(std::uint64_t pairs) const;
+
+  /// Throws AccuracyError, because the costliest pair cannot be moved at all.
+  [[noreturn]] void refuse_collision() const;
 };
 
 }  // namespace kickdrift::encounters

@@ -15,6 +15,9 @@ namespace {
 /// time of the passage: the exchange falls exponentially (Heggie 1975).
 constexpr double adiabatic_angle = 20;
 
+/// A binary that turns through fewer radians in a drift is cheaper to follow than to average.
+constexpr double least_averaged_angle = 0.5;
+
 /// A binary is averaged only when it is this much quieter than it must stay.
 constexpr double hysteresis = 1.5;
 
@@ -23,8 +26,9 @@ constexpr int search_every = 8;
 
 /// The smooth force across a pair goes as the fifth power of its size, so under a thousandth of
 /// the split radius the remainder is Newton's law to the last digit.
-bool is_keplerian(double semi_major_axis, double radius) {
-  return semi_major_axis > 0 && semi_major_axis < 2e-4 * radius;
+bool is_keplerian(const Orbit& orbit, double radius) {
+  const double widest = 4e-4 * radius;
+  return norm_squared(orbit.separation) < widest * widest && orbit.energy() < -orbit.gm / widest;
 }
 
 /// A group whose quiet binaries are averaged. Body i is star i, or the binary whose first star is
@@ -37,7 +41,7 @@ class Hierarchy {
     averaging_limit_ = accuracy.averaging_limit();
     duration_ = std::abs(duration);
     average_quiet_binaries();
-    solver_.start(accuracy.step_error(greatest_pair_energy()));
+    solver_.start(accuracy, duration);
     double left = duration;
     for (int steps = 1; left != 0; ++steps) {
       left -= solver_.step(system_, left);
@@ -45,6 +49,7 @@ class Hierarchy {
       release_disturbed_binaries();
       if (steps % search_every != 0) continue;
       average_quiet_binaries();
+      if (solver_.is_stuck()) effort().refuse_collision();
       if (steps % 1024 == 0) effort().refuse_stall(0);
     }
     const Effort spent = effort();
@@ -85,34 +90,27 @@ class Hierarchy {
     return velocity;
   }
 
-  double share_of(std::uint32_t star) const {
-    const double gm = system_.bodies[body_of_[star]].gm;
-    return gm == stars_[star].gm ? 1 : stars_[star].gm / gm;
+  double radius_of(std::uint32_t i, std::uint32_t k) const {
+    return radii_[std::min(i, k) * stars_.size() + std::max(i, k)];
   }
 
   void list_terms() {
-    std::vector<FewBodies::Term>& terms = system_.terms;
-    terms.clear();
+    system_.terms.clear();
     for (std::uint32_t i = 0; i < stars_.size(); ++i) {
       for (std::uint32_t k = i + 1; k < stars_.size(); ++k) {
-        const FewBodies::Term term{std::min(body_of_[i], body_of_[k]),
-                                   std::max(body_of_[i], body_of_[k]),
-                                   radii_[i * stars_.size() + k], share_of(i) * share_of(k)};
-        const double gm = system_.bodies[term.first].gm + system_.bodies[term.second].gm;
-        if (term.first == term.second || gm == 0 || term.share == 0) continue;
-        const auto same = system_.binaries.empty()
-                              ? terms.end()
-                              : std::ranges::find_if(terms, [&](const FewBodies::Term& other) {
-                                  return other.first == term.first && other.second == term.second &&
-                                         other.radius == term.radius;
-                                });
-        if (same == terms.end()) {
-          terms.push_back(term);
-        } else {
-          same->share += term.share;
-        }
+        if (body_of_[i] != i || body_of_[k] != k) continue;
+        if (system_.bodies[i].gm + system_.bodies[k].gm == 0) continue;
+        system_.terms.push_back({i, k, radius_of(i, k)});
       }
     }
+  }
+
+  /// Whether every other star's force is split in the same way for both.
+  bool are_split_alike(std::uint32_t first, std::uint32_t second) const {
+    for (std::uint32_t k = 0; k < stars_.size(); ++k) {
+      if (k != first && k != second && radius_of(first, k) != radius_of(second, k)) return false;
+    }
+    return true;
   }
 
   bool is_single(std::uint32_t body) const { return std::ranges::count(body_of_, body) == 1; }
@@ -124,8 +122,7 @@ class Hierarchy {
       if (k == first || k == second || body_of_[k] != k) continue;
       const Star& other = system_.bodies[k];
       const double distance = norm(separation(centre, other));
-      const double ratio = apocentre / distance;
-      const double tide = std::max(other.gm / centre.gm, 1.0) * ratio * ratio * ratio;
+      const double tide = tide_strength(centre.gm, apocentre, other.gm, distance);
       const double angle = frequency * distance / norm(other.velocity - centre.velocity);
       if (!(margin * tide < averaging_limit_ && angle > margin * adiabatic_angle)) return false;
     }
@@ -136,11 +133,13 @@ class Hierarchy {
     const Star& first = system_.bodies[term.first];
     const Star& second = system_.bodies[term.second];
     const Orbit orbit = orbit_of(first, second);
+    if (!is_keplerian(orbit, term.radius)) return false;
     const double a = orbit.semi_major_axis();
-    return is_keplerian(a, term.radius) && mean_motion(orbit.gm, a) * duration_ > 0.5 &&
-           is_single(term.first) && is_single(term.second) &&
+    const double frequency = mean_motion(orbit.gm, a);
+    return frequency * duration_ > least_averaged_angle && is_single(term.first) &&
+           is_single(term.second) && are_split_alike(term.first, term.second) &&
            is_quiet(merged(first, second), term.first, term.second, a * (1 + orbit.eccentricity()),
-                    mean_motion(orbit.gm, a), hysteresis);
+                    frequency, hysteresis);
   }
 
   /// One at a time: a binary may be quiet only once the fast stars of another are merged.
@@ -187,20 +186,9 @@ class Hierarchy {
       if (term.first != body && term.second != body) continue;
       const Star& other = system_.bodies[term.first == body ? term.second : term.first];
       perturbers_.push_back(
-          {term.share * other.gm, separation(system_.bodies[body], other), Remainder(term.radius)});
+          {other.gm, separation(system_.bodies[body], other), Remainder(term.radius)});
     }
     return perturbers_;
-  }
-
-  double greatest_pair_energy() const {
-    double greatest2 = 0;
-    for (const FewBodies::Term& term : system_.terms) {
-      const Star& first = system_.bodies[term.first];
-      const Star& second = system_.bodies[term.second];
-      const double product = first.gm * second.gm;
-      greatest2 = std::max(greatest2, product * product / norm_squared(separation(first, second)));
-    }
-    return std::sqrt(greatest2);
   }
 
   Effort effort() const {
@@ -231,7 +219,7 @@ Effort drift_few_bodies(Group group, double duration, const Accuracy& accuracy) 
     Star& first = group.stars[0];
     Star& second = group.stars[1];
     const Orbit orbit = orbit_of(first, second);
-    if (is_keplerian(orbit.semi_major_axis(), group.pairs.front().radius)) {
+    if (is_keplerian(orbit, group.pairs.front().radius)) {
       Star centre = merged(first, second);
       centre.move(duration * centre.velocity);
       place(first, second, centre, kepler_drift(orbit, duration));

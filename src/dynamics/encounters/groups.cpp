@@ -1,8 +1,10 @@
 #include "dynamics/encounters/groups.hpp"
 
 #include <limits>
+#include <utility>
 
 #include "core/close_pairs.hpp"
+#include "dynamics/encounters/batches.hpp"
 
 namespace kickdrift::encounters {
 namespace {
@@ -41,15 +43,23 @@ void Groups::gather(std::span<const Star> stars, std::span<const Pair> pairs, co
 }
 
 void Groups::link(std::span<const Pair> pairs, const Knots& knots, double duration) {
-  links_.clear();
-  for (const Pair& pair : pairs) {
-    const Body& first = knots.body_of(pair.first);
-    const Body& second = knots.body_of(pair.second);
-    const double reach = link_margin * pair.radius + first.size + second.size;
-    const double closest2 = closest_approach_squared(second.position - first.position,
-                                                     duration * (second.velocity - first.velocity));
-    if (!(closest2 < reach * reach)) continue;
-    links_.push_back(pair);
+  is_linked_.resize(pairs.size());
+  in_batches(pairs.size(), pairs_per_batch, [&](std::size_t k) {
+    const Body& first = knots.body_of(pairs[k].first);
+    const Body& second = knots.body_of(pairs[k].second);
+    const double reach = link_margin * pairs[k].radius + first.size + second.size;
+    const Vec3 travel = duration * (second.velocity - first.velocity);
+    is_linked_[k] =
+        closest_approach_squared(second.position - first.position, travel) < reach * reach;
+  });
+  links_.resize(pairs.size());
+  std::size_t count = 0;
+  for (std::size_t k = 0; k < pairs.size(); ++k) {
+    links_[count] = pairs[k];
+    count += is_linked_[k];
+  }
+  links_.resize(count);
+  for (const Pair& pair : links_) {
     sets_.join(pair.first, pair.second);
     places_[pair.first].group = places_[pair.second].group = 0;
   }

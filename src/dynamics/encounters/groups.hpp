@@ -42,6 +42,7 @@ class Groups {
   void number_groups(const Knots& knots);
 
   DisjointSets sets_;
+  std::vector<std::uint32_t> is_linked_;
   std::vector<Pair> links_;
   std::vector<Place> places_;
   std::vector<Extent> extents_;

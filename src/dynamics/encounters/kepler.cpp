@@ -7,7 +7,7 @@ namespace kickdrift::encounters {
 namespace {
 
 /// Solves Kepler's equation for the change x of the eccentric anomaly E, given that of the mean
-/// anomaly and the first values of e cos E and e sin E. Newton's method is kept within a bracket,
+/// anomaly and the first values of e cos E and e sin E. Halley's method is kept within a bracket,
 /// because its slope vanishes at the pericentre of a radial orbit.
 double eccentric_advance(double mean_advance, double e_cos, double e_sin) {
   double low = mean_advance - 2;
@@ -18,11 +18,14 @@ double eccentric_advance(double mean_advance, double e_cos, double e_sin) {
     const double cosine = std::cos(x);
     const double residual = x - e_cos * sine + e_sin * (1 - cosine) - mean_advance;
     if (residual == 0) break;
-    const double correction = residual / (1 - e_cos * cosine + e_sin * sine);
+    const double slope = 1 - e_cos * cosine + e_sin * sine;
+    const double bend = e_cos * sine + e_sin * cosine;
+    const double correction = residual * slope / (slope * slope - residual * bend / 2);
     (residual > 0 ? high : low) = x;
     x -= correction;
-    if (std::abs(correction) < 1e-9) break;  // The next would be its square.
+    if (std::abs(correction) < 1e-6 * slope) break;  // The next would be its cube.
     if (!(x > low && x < high)) x = (low + high) / 2;
+    if (high - low < 1e-15) break;
   }
   return x;
 }

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <algorithm>
+#include <cmath>
+
 #include "dynamics/encounters/star.hpp"
 
 namespace kickdrift::encounters {
@@ -17,6 +20,13 @@ struct Orbit {
   double semi_major_axis() const { return -gm / (2 * energy()); }
 
   double eccentricity() const;
+
+  /// Of any conic.
+  double pericentre() const {
+    const double semi_latus_rectum = norm_squared(cross(separation, velocity)) / gm;
+    return semi_latus_rectum /
+           (1 + std::sqrt(std::max(0.0, 1 + 2 * energy() * semi_latus_rectum / gm)));
+  }
 
   /// The orbit of the same shape and phase whose size is `factor` times this one's.
   Orbit scaled(double factor) const {

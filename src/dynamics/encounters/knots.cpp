@@ -56,7 +56,7 @@ void Knots::tie(std::span<const Star> stars, std::span<const Pair> pairs, double
     first.size = std::max(2 * axis * share + first.size, 2 * axis * (1 - share) + second.size);
     absorb(first, second, share);
     sets_.join(a, b);
-    joins_.push_back({a, b, share, {}});
+    joins_.push_back({a, b, share, axis, {}});
   }
   knot_of_.resize(stars.size());
   for (std::uint32_t i = 0; i < stars.size(); ++i) knot_of_[i] = sets_.find(i);
@@ -89,9 +89,11 @@ void Knots::apply_tides(std::span<Star> stars, double dt) {
     const Orbit orbit = orbit_of(centres_[join.first], centres_[join.second]);
     centres_[join.first] = merged(centres_[join.first], centres_[join.second]);
     const Vec3 kick = dt * join.tide;
-    double growth = dot(orbit.velocity + kick / 2, kick) / orbit.energy();
-    // An orbit that an encounter has broken since the knot was tied takes the kick as it is.
-    if (!(orbit.energy() < 0 && std::abs(growth) < 0.1)) growth = 0;
+    // An orbit that an encounter has widened since the knot was tied takes the kick as it is.
+    const bool is_intact = orbit.energy() < -orbit.gm / (3 * join.semi_major_axis);
+    const double growth =
+        is_intact ? std::clamp(dot(orbit.velocity + kick / 2, kick) / orbit.energy(), -0.1, 0.1)
+                  : 0;
     const double slowing = 1 / std::sqrt(1 + growth);
     orbit_shifts_.push_back(
         {growth * orbit.separation, (slowing - 1) * orbit.velocity + slowing * kick});

@@ -47,7 +47,8 @@ class Knots {
     std::uint32_t first;
     std::uint32_t second;
     double second_share;  ///< Of their mass.
-    Vec3 tide;            ///< The second's acceleration less the first's.
+    double semi_major_axis;
+    Vec3 tide;  ///< The second's acceleration less the first's.
   };
   struct Shift {
     Vec3 position;

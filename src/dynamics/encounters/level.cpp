@@ -1,30 +1,29 @@
 #include "dynamics/encounters/level.hpp"
 
-#include <tbb/parallel_for.h>
-
 #include <algorithm>
 
+#include "dynamics/encounters/batches.hpp"
 #include "dynamics/encounters/few_body.hpp"
 
 namespace kickdrift::encounters {
 namespace {
 
 /// A group with more bodies, or more stars, is faster to nest than to solve at once.
-constexpr std::size_t most_bodies = 6;
+constexpr std::size_t most_bodies = 10;
 constexpr std::size_t most_stars = 16;
 
 /// By then a step is 1e-12 of the first, and nesting does not part the stars.
 constexpr int deepest = 20;
 
 /// With fewer, waking a thread takes longer than the work.
-constexpr std::size_t groups_per_task = 24;
+constexpr std::size_t groups_per_batch = 24;
 
 }  // namespace
 
 Splitting Splitting::nested() const {
-  // The second bound matters only for a split radius that is far too large for its step.
-  const double least = std::min(radii.least / 2, std::ldexp(8 * speed * std::abs(dt), depth));
-  return {{least, radii.light_gm}, dt / 4, speed, accuracy, depth + 1};
+  // A radius beyond the whole cluster would take many levels to part any stars.
+  const double least = std::min(radii.least / 2, length / 8);
+  return {{least, radii.light_gm}, dt / 4, length, accuracy, depth + 1};
 }
 
 void Level::prepare(Group group, const Splitting& splitting) {
@@ -46,19 +45,30 @@ void Level::prepare(Group group, const Splitting& splitting) {
   }
 }
 
-void Level::update_forces(double lookahead, std::span<const Vec3> base) {
-  sums_.assign(base.begin(), base.end());
-  sums_.resize(stars_.size());
-  for (const auto& [i, j, shell] : changes_) {
-    const Star& first = stars_[i];
-    const Star& second = stars_[j];
-    const Vec3 r =
-        separation(first, second) + lookahead * (second.acceleration - first.acceleration);
-    const Vec3 pull = shell.force_factor(norm_squared(r)) * r;
-    sums_[i] += second.gm * pull;
-    sums_[j] -= first.gm * pull;
+void Level::update_forces(double lookahead, std::span<const StarState> base) {
+  probes_.resize(stars_.size());
+  for (std::size_t i = 0; i < stars_.size(); ++i) {
+    Star& star = stars_[i];
+    probes_[i] = {separation(stars_[0], star) + lookahead * star.acceleration, star.gm};
+    star.acceleration = base.empty() ? Vec3{} : base[i].acceleration;
   }
-  for (std::size_t i = 0; i < stars_.size(); ++i) stars_[i].acceleration = sums_[i];
+  factors_.resize(changes_.size());
+  in_batches(changes_.size(), pairs_per_batch, [&](std::size_t k) {
+    const auto& [i, j, shell] = changes_[k];
+    factors_[k] = shell.force_factor(norm_squared(probes_[j].position - probes_[i].position));
+  });
+  for (std::size_t k = 0; k < changes_.size();) {
+    const std::uint32_t i = changes_[k].first;
+    const Probe first = probes_[i];
+    Vec3 sum;
+    for (; k < changes_.size() && changes_[k].first == i; ++k) {
+      const std::uint32_t j = changes_[k].second;
+      const Vec3 pull = factors_[k] * (probes_[j].position - first.position);
+      sum += probes_[j].gm * pull;
+      stars_[j].acceleration -= first.gm * pull;
+    }
+    stars_[i].acceleration += sum;
+  }
   knots_.share_accelerations(stars_);
   effort_.work += changes_.size() + stars_.size();
 }
@@ -71,16 +81,8 @@ void Level::drift(double duration) {
   knots_.update_bodies(stars_);
   groups_.gather(stars_, pairs_, knots_, duration);
   efforts_.resize(groups_.size());
-  const auto run = [&](const tbb::blocked_range<std::size_t>& range) {
-    for (std::size_t k = range.begin(); k < range.end(); ++k)
-      efforts_[k] = drift_group(k, duration);
-  };
-  const tbb::blocked_range<std::size_t> all(0, groups_.size(), groups_per_task);
-  if (all.is_divisible()) {
-    tbb::parallel_for(all, run);
-  } else {
-    run(all);
-  }
+  in_batches(groups_.size(), groups_per_batch,
+             [&](std::size_t k) { efforts_[k] = drift_group(k, duration); });
   groups_.scatter(stars_, duration);
   for (const Effort& each : efforts_) effort_ += each;
   effort_.refuse_stall(pairs_.size());
@@ -88,11 +90,10 @@ void Level::drift(double duration) {
 
 Effort Level::drift_group(std::size_t index, double duration) {
   const Group group = groups_[index];
-  const bool is_everything =
-      splitting_.depth == 0 && group.stars.size() <= most_stars &&
-      splitting_.radii.least > 1e3 * splitting_.speed * std::abs(splitting_.dt);
-  const bool is_few = groups_.body_count(index) <= most_bodies && group.stars.size() <= most_stars;
-  if (is_few || is_everything || splitting_.depth == deepest) {
+  const bool holds_everything = splitting_.radii.least > 100 * splitting_.length;
+  const bool is_few = group.stars.size() <= most_stars &&
+                      (groups_.body_count(index) <= most_bodies || holds_everything);
+  if (is_few || splitting_.depth == deepest) {
     return drift_few_bodies(group, duration, splitting_.accuracy);
   }
   Level inner;

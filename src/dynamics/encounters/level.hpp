@@ -3,6 +3,7 @@
 #include <span>
 #include <vector>
 
+#include "core/close_pairs.hpp"
 #include "dynamics/encounters/accuracy.hpp"
 #include "dynamics/encounters/effort.hpp"
 #include "dynamics/encounters/groups.hpp"
@@ -28,8 +29,8 @@ void forward_step(System& system, double dt) {
 /// How one level of the nest splits the force.
 struct Splitting {
   RadiusRule radii;
-  double dt = 0;     ///< Its step, which is negative in a run that goes backwards.
-  double speed = 0;  ///< The cluster's unit of velocity.
+  double dt = 0;      ///< Its step, which is negative in a run that goes backwards.
+  double length = 0;  ///< The cluster's Hénon unit.
   Accuracy accuracy;
   int depth = 0;
 
@@ -44,9 +45,9 @@ class Level {
   /// Ties the knots and chooses the radii. The stars are changed in place from then on.
   void prepare(Group group, const Splitting& splitting);
 
-  /// Sets the accelerations at the positions x + lookahead a. `base` is what they are before any
+  /// Sets the accelerations at the positions x + lookahead a. `base` has what they are before any
   /// pair is split anew, or empty for zero.
-  void update_forces(double lookahead, std::span<const Vec3> base = {});
+  void update_forces(double lookahead, std::span<const StarState> base = {});
 
   void kick(double dt);
   void apply_tides(double dt) { knots_.apply_tides(stars_, dt); }
@@ -65,6 +66,12 @@ class Level {
     Shell shell;
   };
 
+  /// Where a star's force is taken, relative to the first star.
+  struct Probe {
+    Vec3 position;
+    double gm;
+  };
+
   Effort drift_group(std::size_t index, double duration);
 
   std::span<Star> stars_;
@@ -76,7 +83,8 @@ class Level {
   Groups groups_;
   Effort effort_;
 
-  std::vector<Vec3> sums_;
+  std::vector<Probe> probes_;
+  std::vector<double> factors_;
   std::vector<Effort> efforts_;
 };
 

@@ -14,14 +14,17 @@ constexpr double encounter_fraction = 0.7;
 
 }  // namespace
 
-void RegularisedSolver::start(double tolerance) {
-  tolerance_ = tolerance;
+void RegularisedSolver::start(const Accuracy& accuracy, double duration) {
+  accuracy_ = accuracy;
+  duration_ = std::abs(duration);
+  failures_ = 0;
   ds_ = infinity;
   work_ = 0;
 }
 
 double RegularisedSolver::step(FewBodies& system, double left) {
   prepare(system);
+  list_tides(system, left);
   // Only a step in the true time can land on the end.
   const bool lands = std::abs(left) * omega_ <= ds_;
   for (int substeps = 1; substeps <= max_substeps; ++substeps) {
@@ -30,6 +33,7 @@ double RegularisedSolver::step(FewBodies& system, double left) {
     extrapolate(substeps);
     if (substeps == 1 || !converged()) continue;
 
+    failures_ = 0;
     if (lands) table_[0].back().x = left;
     const double gained = apply(system);
     if (gained / left > 1) {
@@ -40,6 +44,7 @@ double RegularisedSolver::step(FewBodies& system, double left) {
     return gained;
   }
   ds_ = std::min(ds_, std::abs(left) * omega_) / 2;
+  ++failures_;
   return 0;
 }
 
@@ -51,31 +56,52 @@ void RegularisedSolver::prepare(const FewBodies& system) {
   omega_ = 0;
   omega_floor_ = 0;
   double fastest_rate2 = 0;
+  double greatest_energy = 0;
   for (const FewBodies::Term& term : system.terms) {
     const Star& first = system.bodies[term.first];
     const Star& second = system.bodies[term.second];
     const Orbit orbit = orbit_of(first, second);
     const Remainder law(term.radius);
-    links_.push_back({term.first, term.second, term.share * first.gm, term.share * second.gm, law,
-                      orbit.separation});
+    links_.push_back({term.first, term.second, first.gm, second.gm, law, orbit.separation});
     const double r2 = norm_squared(orbit.separation);
-    omega_ += term.share * orbit.gm * law.potential(r2);
+    const double inverse_r = 1 / std::sqrt(r2);
+    omega_ += orbit.gm * law.potential(r2);
     // U is zero beyond the split radius, where time would otherwise race.
     omega_floor_ = std::max(omega_floor_, 2 * orbit.gm / term.radius);
 
-    const double speed2 = norm_squared(orbit.velocity) + orbit.gm / std::sqrt(r2);
+    const double speed2 = norm_squared(orbit.velocity) + orbit.gm * inverse_r;
     for (const std::uint32_t body : {term.first, term.second}) {
       if (r2 < yardsticks_[body].distance2) yardsticks_[body] = {r2, speed2};
     }
-    fastest_rate2 = std::max(fastest_rate2, speed2 / r2);
+    fastest_rate2 = std::max(fastest_rate2, speed2 * inverse_r * inverse_r);
+    greatest_energy = std::max(greatest_energy, first.gm * second.gm * inverse_r);
   }
   omega_ += omega_floor_;
   if (ds_ == infinity) ds_ = encounter_fraction * omega_ / std::sqrt(fastest_rate2);
+  tolerance_ = accuracy_.step_error(greatest_energy);
+}
 
-  // Nothing may leap so near to an averaged binary that the average fails.
-  for (const FewBodies::Binary& binary : system.binaries) {
-    const Yardstick& nearest = yardsticks_[binary.body];
-    ds_ = std::min(ds_, omega_ * std::sqrt(nearest.distance2 / nearest.speed2));
+/// Also keeps any body from leaping so near to an averaged binary that the average fails.
+void RegularisedSolver::list_tides(const FewBodies& system, double left) {
+  tides_.clear();
+  for (std::uint32_t b = 0; b < system.binaries.size(); ++b) {
+    const auto& [body, binary] = system.binaries[b];
+    for (std::uint32_t k = 0; k < links_.size(); ++k) {
+      const Link& link = links_[k];
+      if (link.first != body && link.second != body) continue;
+      const Orbit pass = orbit_of(system.bodies[link.first], system.bodies[link.second]);
+      const double distance = norm(pass.separation);
+      const double speed = std::sqrt(norm_squared(pass.velocity) + pass.gm / distance);
+      const double closest = std::max(pass.pericentre(), distance - 2 * speed * std::abs(left));
+      const double other_gm = link.first == body ? link.second_gm : link.first_gm;
+      const double closest3 = closest * closest * closest;
+      if (other_gm * duration_ > accuracy_.negligible_turn() * binary.mean_motion() * closest3) {
+        tides_.push_back({b, k});
+      }
+      if (binary.tide(other_gm, closest) > accuracy_.averaging_limit()) {
+        ds_ = std::min(ds_, omega_ * distance / (2 * speed));
+      }
+    }
   }
 }
 
@@ -103,7 +129,7 @@ void RegularisedSolver::leapfrog(const FewBodies& system, double length, int sub
     drift(k == 0 ? ds / 2 : ds);
     const double true_omega = pull(changes);
     const double dt = transformed ? ds / true_omega : ds;
-    if (!system.binaries.empty()) couple(system, dt, changes);
+    if (!tides_.empty()) couple(system, dt, changes);
     follow_omega(dt / 2);
     for (std::size_t i = 0; i < n; ++i) changes[n + i] += dt * acceleration_[i];
     follow_omega(dt / 2);
@@ -132,13 +158,14 @@ double RegularisedSolver::pull(const Changes& changes) {
 
 /// Adds the multipoles of the averaged binaries, and turns their shapes by the midpoint rule.
 void RegularisedSolver::couple(const FewBodies& system, double dt, Changes& changes) {
-  Vec3* change = &changes[2 * system.bodies.size()];
-  for (const FewBodies::Binary& binary : system.binaries) {
+  for (auto begin = tides_.begin(), end = begin; begin != tides_.end(); begin = end) {
+    while (end != tides_.end() && end->binary == begin->binary) ++end;
+    const FewBodies::Binary& binary = system.binaries[begin->binary];
     const auto rate_at = [&](const OrbitShape& shape, bool accelerate) {
       OrbitShape rate;
-      for (const Link& link : links_) {
+      for (auto tide = begin; tide != end; ++tide) {
+        const Link& link = links_[tide->link];
         const bool is_first = link.first == binary.body;
-        if (!is_first && link.second != binary.body) continue;
         const Vec3 r = link.separation + (changes[link.second] - changes[link.first]);
         if (!link.law.reaches(norm_squared(r))) continue;
         const auto coupling = binary.orbit.coupling(shape, is_first ? r : -r, link.law);
@@ -152,11 +179,12 @@ void RegularisedSolver::couple(const FewBodies& system, double dt, Changes& chan
       }
       return rate;
     };
+    Vec3* change = &changes[2 * (system.bodies.size() + begin->binary)];
     const OrbitShape now{binary.orbit.shape().e + change[0], binary.orbit.shape().j + change[1]};
     const OrbitShape guess = rate_at(now, false);
     const OrbitShape rate = rate_at({now.e + dt / 2 * guess.e, now.j + dt / 2 * guess.j}, true);
-    *change++ += dt * rate.e;
-    *change++ += dt * rate.j;
+    change[0] += dt * rate.e;
+    change[1] += dt * rate.j;
   }
 }
 

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "dynamics/encounters/accuracy.hpp"
 #include "dynamics/encounters/averaged_binary.hpp"
 
 namespace kickdrift::encounters {
@@ -13,8 +14,7 @@ struct FewBodies {
   struct Term {
     std::uint32_t first;
     std::uint32_t second;
-    double radius;  ///< The force is the Remainder of this split radius,
-    double share;   ///< times this: under 1 only if a binary's stars differ in their radii.
+    double radius;  ///< The force is the Remainder of this split radius.
   };
   struct Binary {
     std::uint32_t body;
@@ -33,12 +33,14 @@ struct FewBodies {
 /// keeps two bodies on their exact conic, and is extrapolated to zero step (Gragg 1965).
 class RegularisedSolver {
  public:
-  /// `tolerance` bounds a step's error, relative to the distance and speed of the nearest body.
-  void start(double tolerance);
+  void start(const Accuracy& accuracy, double duration);
 
   /// Tries one step toward the time `left`, and returns the time gained: zero if the step failed,
   /// exactly `left` if it arrived, and sometimes more, which the next steps take back.
   double step(FewBodies& system, double left);
+
+  /// Whether no step, however short, succeeds: two stars are at one point.
+  bool is_stuck() const { return failures_ > 200; }
 
   /// Pair forces computed since `start`.
   std::uint64_t work() const { return work_; }
@@ -61,6 +63,12 @@ class RegularisedSolver {
     Vec3 pull;        ///< On the first body, per unit G m of the second, in the latest kick.
   };
 
+  /// A link along which an averaged binary is more than a point mass.
+  struct Tide {
+    std::uint32_t binary;
+    std::uint32_t link;
+  };
+
   /// The squares of the distance and the speed that a body's errors are measured against.
   struct Yardstick {
     double distance2;
@@ -68,6 +76,7 @@ class RegularisedSolver {
   };
 
   void prepare(const FewBodies& system);
+  void list_tides(const FewBodies& system, double left);
   void leapfrog(const FewBodies& system, double length, int substeps, bool transformed,
                 Changes& changes);
   double pull(const Changes& changes);
@@ -76,13 +85,17 @@ class RegularisedSolver {
   bool converged() const;
   double apply(FewBodies& system) const;
 
-  double tolerance_ = 0;
+  Accuracy accuracy_;
+  double duration_ = 0;
   double ds_ = 0;
+  int failures_ = 0;  ///< In a row.
   std::uint64_t work_ = 0;
 
+  double tolerance_ = 0;  ///< Relative to the distance and the speed of the nearest body.
   double omega_ = 0;
   double omega_floor_ = 0;
   std::vector<Link> links_;
+  std::vector<Tide> tides_;  ///< Ordered by binary.
   std::vector<Yardstick> yardsticks_;
   std::vector<Vec3> acceleration_;
   std::array<Changes, max_substeps> table_;

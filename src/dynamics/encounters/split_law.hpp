@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 
@@ -58,9 +59,9 @@ class Shell {
  private:
   static double smooth(double r2, double w, double newton) {
     using namespace smooth_law;
-    const double u = 1 - r2 * (w * w);
-    const double inside = w * w * w * (1 + u * (c1 + u * (c2 + u * c3)));
-    return u > 0 ? inside : newton;
+    const double u = std::max(1 - r2 * (w * w), 0.0);
+    const double w3 = w * w * w;
+    return std::min(newton, w3) + w3 * u * (c1 + u * (c2 + u * c3));
   }
 
   double inverse_from_;

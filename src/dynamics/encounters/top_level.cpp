@@ -73,7 +73,7 @@ void TopLevel::step(double dt) {
   change_members(std::move(close));
   level_.prepare({members_, pairs_}, splitting_);
   roughest_ = level_.roughest_pair();
-  add_shell_forces(0);
+  level_.update_forces(0, states_);
   forward_step(*this, dt);
   prepare_search();
 }
@@ -145,13 +145,7 @@ void TopLevel::update_forces(double lookahead) {
 
   if (members_.empty()) return;
   backend_.read_stars(rows_, states_);
-  add_shell_forces(lookahead);
-}
-
-void TopLevel::add_shell_forces(double lookahead) {
-  sums_.resize(states_.size());
-  for (std::size_t k = 0; k < states_.size(); ++k) sums_[k] = states_[k].acceleration;
-  level_.update_forces(lookahead, sums_);
+  level_.update_forces(lookahead, states_);
 }
 
 /// The stars of a knot move as one and reach each other, so they are sure to stay members.

@@ -50,7 +50,6 @@ class TopLevel {
   void place(const Particles& stars);
   void list_members(std::vector<RowPair> close);
   void change_members(std::vector<RowPair> close);
-  void add_shell_forces(double lookahead);
   void prepare_search();
 
   Backend& backend_;
@@ -71,7 +70,6 @@ class TopLevel {
   std::vector<std::uint32_t> member_of_row_;
   std::vector<std::uint32_t> old_rows_;
   std::vector<Star> old_members_;
-  std::vector<Vec3> sums_;
 };
 
 }  // namespace kickdrift::encounters
