@@ -24,10 +24,15 @@ constexpr double hysteresis = 1.5;
 /// Solver steps between searches for new binaries: about one orbit.
 constexpr int search_every = 8;
 
-/// The smooth force across a pair goes as the fifth power of its size, so under a thousandth of
-/// the split radius the remainder is Newton's law to the last digit.
+/// The smooth force across a pair goes as the fifth power of its size, so within this part of the
+/// split radius the remainder is Newton's law to the last digit.
+constexpr double newtonian_part = 4e-4;
+
+/// A tide, over a pair's own pull, that is lost in the solver's error during one passage.
+constexpr double unfelt_tide = 1e-12;
+
 bool is_keplerian(const Orbit& orbit, double radius) {
-  const double widest = 4e-4 * radius;
+  const double widest = newtonian_part * radius;
   return norm_squared(orbit.separation) < widest * widest && orbit.energy() < -orbit.gm / widest;
 }
 
@@ -42,16 +47,7 @@ class Hierarchy {
     duration_ = std::abs(duration);
     average_quiet_binaries();
     solver_.start(accuracy, duration);
-    double left = duration;
-    for (int steps = 1; left != 0; ++steps) {
-      left -= solver_.step(system_, left);
-      if (left == 0) break;
-      release_disturbed_binaries();
-      if (steps % search_every != 0) continue;
-      average_quiet_binaries();
-      if (solver_.is_stuck()) effort().refuse_collision();
-      if (steps % 1024 == 0) effort().refuse_stall(0);
-    }
+    follow(duration);
     const Effort spent = effort();
     while (!system_.binaries.empty()) release(system_.binaries.size() - 1);
     for (std::size_t i = 0; i < stars_.size(); ++i) {
@@ -63,6 +59,20 @@ class Hierarchy {
   }
 
  private:
+  void follow(double duration) {
+    double left = duration;
+    for (int steps = 1; left != 0; ++steps) {
+      const double leap = leap_over_collision(left);
+      left -= leap != 0 ? leap : solver_.step(system_, left);
+      if (left == 0) break;
+      release_disturbed_binaries();
+      if (steps % search_every != 0) continue;
+      average_quiet_binaries();
+      if (solver_.is_stuck()) effort().refuse_collision();
+      if (steps % 1024 == 0) effort().refuse_stall(0);
+    }
+  }
+
   void load(Group group) {
     stars_ = group.stars;
     system_.bodies.assign(stars_.begin(), stars_.end());
@@ -73,8 +83,7 @@ class Hierarchy {
     for (const Star& first : stars_) {
       for (const Star& second : stars_) radii_.push_back(first.radius + second.radius);
     }
-    for (const Pair& pair : group.pairs)
-      radii_[pair.first * stars_.size() + pair.second] = pair.radius;
+    for (const Pair& pair : group.pairs) radii_[cell(pair.first, pair.second)] = pair.radius;
     list_terms();
   }
 
@@ -90,16 +99,38 @@ class Hierarchy {
     return velocity;
   }
 
-  double radius_of(std::uint32_t i, std::uint32_t k) const {
-    return radii_[std::min(i, k) * stars_.size() + std::max(i, k)];
+  std::size_t cell(std::uint32_t i, std::uint32_t k) const {
+    return std::min(i, k) * stars_.size() + std::max(i, k);
+  }
+  double radius_of(std::uint32_t i, std::uint32_t k) const { return radii_[cell(i, k)]; }
+
+  bool interact(std::uint32_t i, std::uint32_t k) const {
+    return system_.bodies[i].gm + system_.bodies[k].gm > 0;
+  }
+
+  /// Makes one body of two stars.
+  void merge(std::uint32_t first, std::uint32_t second) {
+    for (std::uint32_t k = 0; k < stars_.size(); ++k) {
+      if (!interact(first, k)) radii_[cell(first, k)] = radius_of(second, k);
+    }
+    system_.bodies[first] = merged(system_.bodies[first], system_.bodies[second]);
+    body_of_[second] = first;
+    list_terms();
+  }
+
+  /// The reverse, with the stars on `orbit`.
+  void part(std::uint32_t first, std::uint32_t second, const Orbit& orbit) {
+    const Star centre = std::exchange(system_.bodies[first], stars_[first]);
+    place(system_.bodies[first], system_.bodies[second], centre, orbit);
+    body_of_[second] = second;
+    list_terms();
   }
 
   void list_terms() {
     system_.terms.clear();
     for (std::uint32_t i = 0; i < stars_.size(); ++i) {
       for (std::uint32_t k = i + 1; k < stars_.size(); ++k) {
-        if (body_of_[i] != i || body_of_[k] != k) continue;
-        if (system_.bodies[i].gm + system_.bodies[k].gm == 0) continue;
+        if (body_of_[i] != i || body_of_[k] != k || !interact(i, k)) continue;
         system_.terms.push_back({i, k, radius_of(i, k)});
       }
     }
@@ -108,7 +139,8 @@ class Hierarchy {
   /// Whether every other star's force is split in the same way for both.
   bool are_split_alike(std::uint32_t first, std::uint32_t second) const {
     for (std::uint32_t k = 0; k < stars_.size(); ++k) {
-      if (k != first && k != second && radius_of(first, k) != radius_of(second, k)) return false;
+      if (k == first || k == second || !interact(first, k) || !interact(second, k)) continue;
+      if (radius_of(first, k) != radius_of(second, k)) return false;
     }
     return true;
   }
@@ -151,11 +183,45 @@ class Hierarchy {
       const std::uint32_t body = term->first;
       const Star first = system_.bodies[body];
       const Star second = system_.bodies[term->second];
-      system_.bodies[body] = merged(first, second);
-      body_of_[term->second] = body;
-      list_terms();
+      merge(body, term->second);
       system_.binaries.push_back({body, AveragedBinary(first, second, perturbers_of(body))});
     }
+  }
+
+  /// Whether two single stars fall almost straight at each other, and feel nothing else.
+  bool is_collision(const FewBodies::Term& term, double left) const {
+    const Star& first = system_.bodies[term.first];
+    const Orbit orbit = orbit_of(first, system_.bodies[term.second]);
+    if (!(dot(orbit.separation, orbit.velocity) * left < 0)) return false;
+    const double r = norm(orbit.separation);
+    if (!(r < newtonian_part * term.radius &&
+          50 * norm_squared(cross(orbit.separation, orbit.velocity)) < orbit.gm * r)) {
+      return false;
+    }
+    for (std::uint32_t k = 0; k < stars_.size(); ++k) {
+      if (k == term.first || k == term.second || body_of_[k] != k) continue;
+      const Star& other = system_.bodies[k];
+      if (tide_strength(orbit.gm, r, other.gm, norm(separation(first, other))) > unfelt_tide) {
+        return false;
+      }
+    }
+    return is_single(term.first) && is_single(term.second);
+  }
+
+  /// Takes a colliding pair past its pericentre on a conic, and returns the time gained, if any.
+  /// The solver would follow it down to where rounding is all that is left of its energy.
+  double leap_over_collision(double left) {
+    const auto term =
+        std::ranges::find_if(system_.terms, [&](const auto& t) { return is_collision(t, left); });
+    if (term == system_.terms.end()) return 0;
+    const auto [first, second, radius] = *term;
+    const Passage passage =
+        pass_pericentre(orbit_of(system_.bodies[first], system_.bodies[second]));
+    if (!(passage.duration / left < 2)) return 0;
+    merge(first, second);
+    follow(passage.duration);
+    part(first, second, passage.beyond);
+    return passage.duration;
   }
 
   void release_disturbed_binaries() {
@@ -172,12 +238,8 @@ class Hierarchy {
     const std::uint32_t first = system_.binaries[index].body;
     const auto second =
         std::find(body_of_.begin() + first + 1, body_of_.end(), first) - body_of_.begin();
-    const Orbit orbit = system_.binaries[index].orbit.osculating(perturbers_of(first));
-    const Star centre = std::exchange(system_.bodies[first], stars_[first]);
-    place(system_.bodies[first], system_.bodies[second], centre, orbit);
-    body_of_[second] = second;
+    part(first, second, system_.binaries[index].orbit.osculating(perturbers_of(first)));
     system_.binaries.erase(system_.binaries.begin() + index);
-    list_terms();
   }
 
   std::span<const Perturber> perturbers_of(std::uint32_t body) {

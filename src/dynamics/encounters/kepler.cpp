@@ -30,11 +30,16 @@ double eccentric_advance(double mean_advance, double e_cos, double e_sin) {
   return x;
 }
 
-}  // namespace
-
-double Orbit::eccentricity() const {
-  return norm(cross(velocity, cross(separation, velocity)) / gm - separation / norm(separation));
+/// Stumpff's c3, which is (x - sin x) / x^3 at z = x^2.
+double stumpff3(double z) {
+  const double x = std::sqrt(std::abs(z));
+  if (x > 1) return (x - (z > 0 ? std::sin(x) : std::sinh(x))) / (x * z);
+  double sum = 1;
+  for (int k = 18; k > 2; k -= 2) sum = 1 - sum * z / (k * (k + 1));
+  return sum / 6;
 }
+
+}  // namespace
 
 // Gauss's f and g functions (Danby 1992, section 6.8).
 Orbit kepler_drift(const Orbit& orbit, double duration) {
@@ -56,6 +61,20 @@ Orbit kepler_drift(const Orbit& orbit, double duration) {
   if (r1 > a / 4) return {gm, position, velocity};
   // Near a deep pericentre the sums above cancel, and the energy would lose twice as many digits.
   return {gm, position, std::sqrt(gm * (2 / r1 - 1 / a) / norm_squared(velocity)) * velocity};
+}
+
+// In the universal variable s, counted from the pericentre (Danby 1992, section 6.9).
+Passage pass_pericentre(const Orbit& orbit) {
+  const auto& [gm, r, v] = orbit;
+  const double e = orbit.eccentricity();
+  const double beta = -2 * orbit.energy();
+  const double root = std::sqrt(std::abs(beta));
+  double s = dot(r, v) / gm;
+  if (beta > 0) s = std::atan2(root * s, 1 - beta * norm(r) / gm) / root;
+  if (beta < 0) s = std::asinh(root * s / e) / root;
+  const double since = orbit.pericentre() * s + gm * e * s * s * s * stumpff3(beta * s * s);
+  const Vec3 axis = orbit.eccentricity_vector() / e;
+  return {{gm, 2 * dot(r, axis) * axis - r, v - 2 * dot(v, axis) * axis}, -2 * since};
 }
 
 Star merged(const Star& first, const Star& second) {

@@ -19,7 +19,11 @@ struct Orbit {
   /// Positive only if the orbit is bound.
   double semi_major_axis() const { return -gm / (2 * energy()); }
 
-  double eccentricity() const;
+  /// Points to the pericentre.
+  Vec3 eccentricity_vector() const {
+    return cross(velocity, cross(separation, velocity)) / gm - separation / norm(separation);
+  }
+  double eccentricity() const { return norm(eccentricity_vector()); }
 
   /// Of any conic.
   double pericentre() const {
@@ -44,6 +48,15 @@ inline Orbit orbit_of(const Star& first, const Star& second) {
 
 /// A bound orbit, a time later or earlier. It may be radial.
 Orbit kepler_drift(const Orbit& orbit, double duration);
+
+/// The way from a point of a conic through its pericentre to that point's mirror image.
+struct Passage {
+  Orbit beyond;
+  double duration = 0;  ///< Negative if the pericentre lies in the past.
+};
+
+/// For any conic but a circle. A radial orbit bounces.
+Passage pass_pericentre(const Orbit& orbit);
 
 /// The centre of mass of two stars, under the ID of the first.
 Star merged(const Star& first, const Star& second);

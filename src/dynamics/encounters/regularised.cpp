@@ -77,7 +77,8 @@ void RegularisedSolver::prepare(const FewBodies& system) {
     greatest_energy = std::max(greatest_energy, first.gm * second.gm * inverse_r);
   }
   omega_ += omega_floor_;
-  if (ds_ == infinity) ds_ = encounter_fraction * omega_ / std::sqrt(fastest_rate2);
+  if (ds_ == infinity && !links_.empty())
+    ds_ = encounter_fraction * omega_ / std::sqrt(fastest_rate2);
   tolerance_ = accuracy_.step_error(greatest_energy);
 }
 
