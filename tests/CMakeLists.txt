@@ -24,7 +24,7 @@ kickdrift_test(models models)
 kickdrift_test(io io)
 set_property(SOURCE io/star_table_samples.cpp PROPERTY
   COMPILE_DEFINITIONS KICKDRIFT_SAMPLES="${PROJECT_SOURCE_DIR}/../shared/data")
-kickdrift_test(encounters dynamics)
+kickdrift_test(encounters dynamics models gpu)
 add_subdirectory(backends)
 add_subdirectory(cuda)
 kickdrift_test(bench bench gpu)
