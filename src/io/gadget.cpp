@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 
 #include "core/limits.hpp"
@@ -14,7 +15,35 @@ namespace {
 
 using hdf5::Node;
 
-constexpr std::size_t particle_types = 6;
+/// Gadget-2 has 6 and SWIFT 7, and in Gadget-4 it is a choice.
+constexpr std::size_t most_types = 32;
+
+/// What the file's Header says, if it has one.
+struct Header {
+  std::optional<double> time;
+  std::vector<double> mass_table;
+};
+
+Header read_header(const Node& file) {
+  if (!file.has("Header")) return {};
+  const Node node = file["Header"];
+  const auto number = [&](const char* name) {
+    return node.has_attribute(name) ? std::optional(node.get<double>(name)) : std::nullopt;
+  };
+  if (number("NumFilesPerSnapshot") > 1) {
+    throw hdf5::Error("it is one of several files of a snapshot; join them first");
+  }
+  if (number("Redshift") > 0 && number("Omega0") > 0) {
+    throw hdf5::Error("it is of a cosmological run, whose coordinates are comoving");
+  }
+  Header header{.time = number("Time")};
+  if (!std::isfinite(header.time.value_or(0))) throw hdf5::Error("its Time is not finite");
+  if (node.has_attribute("MassTable")) {
+    const std::size_t types = std::min(node.attribute_size("MassTable"), most_types);
+    header.mass_table = node.get<double>("MassTable", types);
+  }
+  return header;
+}
 
 void append(Particles& all, const Particles& part, const std::string& type) {
   const auto extend = [](auto& to, const auto& from) {
@@ -34,28 +63,20 @@ void append(Particles& all, const Particles& part, const std::string& type) {
 bool has_keys(const Particles& stars) {
   std::vector<std::uint64_t> ids = stars.ids;
   std::ranges::sort(ids);
-  return ids.size() == stars.size() && std::ranges::adjacent_find(ids) == ids.end();
+  return ids.size() == stars.size() && ids.back() < limits::ids &&
+         std::ranges::adjacent_find(ids) == ids.end();
 }
 
 StarFile read_file(const Node& file) {
-  StarFile result{.format = "Gadget HDF5"};
-  std::vector<double> mass_table(particle_types);
-  if (file.has("Header")) {
-    const Node header = file["Header"];
-    if (header.has_attribute("NumFilesPerSnapshot") &&
-        header.get<std::int32_t>("NumFilesPerSnapshot") > 1) {
-      throw hdf5::Error("it is one of several files of a snapshot; join them first");
-    }
-    if (header.has_attribute("MassTable"))
-      mass_table = header.get<double>("MassTable", particle_types);
-    if (header.has_attribute("Time")) result.time = header.get<double>("Time");
-  }
-
+  Header header = read_header(file);
+  header.mass_table.resize(most_types);
+  StarFile result{.time = header.time, .format = "Gadget HDF5"};
   Particles& stars = result.stars;
-  for (std::size_t k = 0; k < particle_types; ++k) {
+  for (std::size_t k = 0; k < most_types; ++k) {
     const std::string type = fmt::format("PartType{}", k);
     if (!file.has(type) || file[type].members().empty()) continue;
-    const auto common_mass = mass_table[k] > 0 ? std::optional(mass_table[k]) : std::nullopt;
+    const double mass = header.mass_table[k];
+    const auto common_mass = mass > 0 ? std::optional(mass) : std::nullopt;
     append(stars, read_particle_group(file[type], common_mass), type);
   }
   if (stars.size() == 0) throw hdf5::Error("it has no PartType group with Coordinates");

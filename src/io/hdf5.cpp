@@ -202,7 +202,9 @@ bool Node::holds_integers() const {
 
 void Node::read_numbers(Type type, void* values, const Shape& expected) const {
   if (const Shape found = shape(); found != expected) {
-    throw Error(fmt::format("an array has the shape [{}], where [{}] is expected",
+    std::array<char, 256> name{};
+    H5Iget_name(handle_, name.data(), name.size());
+    throw Error(fmt::format("{} has the shape [{}], where [{}] is expected", name.data(),
                             fmt::join(found, ", "), fmt::join(expected, ", ")));
   }
   if (expected.at(0) == 0) return;
@@ -244,12 +246,15 @@ std::string Node::text(const std::string& name) const {
   return text.substr(0, text.find('\0'));
 }
 
+std::size_t Node::attribute_size(const std::string& name) const {
+  return checked(H5Sget_simple_extent_npoints(Handle(H5Aget_space(open_attribute(handle_, name)))));
+}
+
 void Node::get_numbers(const std::string& name, Type type, void* values, std::size_t count) const {
-  const Handle attribute = open_attribute(handle_, name);
-  if (std::cmp_not_equal(H5Sget_simple_extent_npoints(Handle(H5Aget_space(attribute))), count)) {
+  if (attribute_size(name) != count) {
     throw Error(fmt::format("the attribute {} does not have {} values", name, count));
   }
-  checked(H5Aread(attribute, native(type), values));
+  checked(H5Aread(open_attribute(handle_, name), native(type), values));
 }
 
 void Node::verify() const { verify_to_depth(deepest_group); }

@@ -75,6 +75,7 @@ class Node {
 
   /// Attributes.
   bool has_attribute(const std::string& name) const;
+  std::size_t attribute_size(const std::string& name) const;
   void set_text(const std::string& name, const std::string& text) const;
   std::string text(const std::string& name) const;
 

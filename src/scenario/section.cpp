@@ -55,7 +55,10 @@ double in_run_units(const Quantity& quantity, const Measure& measure, const Unit
         "this run has no physical units, so its values are bare numbers with G = 1 (a run is "
         "physical if cluster.half_mass_radius or cluster.units makes it so)");
   }
-  if (quantity.unit == "nbody") return quantity.number * henon_unit(units, measure);
+  if (quantity.unit == "nbody") {
+    const double unit = henon_unit(units, measure);
+    return quantity.number == 0 ? 0 : quantity.number * unit;  // The unit may not be known yet.
+  }
   return convert(quantity, measure);
 }
 

@@ -113,14 +113,14 @@ class RowReader {
               "but the first of 8 columns must be a whole number, unless a line "
               "above the table names them");
     }
-    const bool usable = whole && *id >= 0 && *id < static_cast<double>(id_limit);
-    stars_.ids.back() = usable ? static_cast<std::uint64_t>(*id) : id_limit;
+    const bool usable = whole && *id >= 0 && *id < static_cast<double>(limits::ids);
+    stars_.ids.back() = usable ? static_cast<std::uint64_t>(*id) : limits::ids;
   }
 
   bool ids_are_keys() const {
     std::vector<std::uint64_t> sorted = stars_.ids;
     std::ranges::sort(sorted);
-    return !sorted.empty() && sorted.back() < id_limit &&
+    return !sorted.empty() && sorted.back() < limits::ids &&
            std::ranges::adjacent_find(sorted) == sorted.end();
   }
 

@@ -6,9 +6,6 @@
 
 namespace kickdrift::tables {
 
-/// A snapshot holds IDs below this, so that they survive a trip through a double.
-inline constexpr std::uint64_t id_limit = 1ULL << 53U;
-
 /// Reads every star. `lines` is at the start of the table.
 StarFile read_rows(LineReader& lines, const Layout& layout);
 

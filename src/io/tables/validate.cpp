@@ -7,7 +7,6 @@
 
 #include "core/limits.hpp"
 #include "io/star_file.hpp"
-#include "io/tables/rows.hpp"
 #include "kickdrift/error.hpp"
 
 namespace kickdrift {
@@ -35,7 +34,7 @@ std::string fault_of(const Particles& stars, std::size_t i) {
   if (!stars.position_low.empty() && !in_range(stars.position_low[i])) {
     return out_of_range("a position's remainder", text_of(stars.position_low[i]));
   }
-  if (stars.ids[i] >= tables::id_limit) return "has an ID that is not below 2^53";
+  if (stars.ids[i] >= limits::ids) return "has an ID that is not below 2^53";
   if (!stars.component.empty() && stars.component[i] >= stars.component_names.size()) {
     return fmt::format("is of component {}, which has no name", stars.component[i]);
   }
