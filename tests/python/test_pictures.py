@@ -36,7 +36,8 @@ def test_tails_are_drawn_in_the_galaxys_frame_in_kpc(galactic_run, ax):
     plot.tails(stars, ax, plane="xy", run=galactic_run)
     escapers = (stars.origin + stars.position)[~stars.bound, :2] / 1000
     np.testing.assert_allclose(ax.collections[0].get_offsets(), escapers)
-    np.testing.assert_allclose(ax.lines[0].get_xydata()[0], [8, 0], atol=1e-2)
+    centre = stars.galactocentric().centre[:2] / 1000
+    np.testing.assert_allclose(ax.lines[0].get_xydata()[-1], centre, atol=1e-4)
     assert ax.get_xlabel() == "x [kpc]"
 
 
@@ -66,7 +67,7 @@ def test_a_profile_is_labelled_in_the_snapshots_units(snapshot_of, plummer_array
 
 def test_the_command_draws_a_page_and_a_frame_for_each_snapshot(galactic_run, tmp_path, capsys):
     assert main([str(galactic_run.path)]) == 0
-    assert Image.open(capsys.readouterr().out.strip()).size == (1950, 960)
+    assert Image.open(capsys.readouterr().out.strip()).size == (1725, 1320)
     assert main([str(galactic_run.path), "--movie", "-o", str(tmp_path / "a.gif")]) == 0
     assert Image.open(tmp_path / "a.gif").n_frames == len(galactic_run) == 4
 

@@ -3,7 +3,8 @@
 from ._benchmark import benchmark
 from ._curves import bound_mass, energy_error, lagrangian_radii, profile
 from ._pages import movie, summary
-from ._stars import cluster, orbits, tails
+from ._stars import cluster, orbits
+from ._tails import tails
 
 __all__ = [
     "benchmark",

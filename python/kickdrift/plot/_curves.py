@@ -22,6 +22,34 @@ def history(run: Run) -> tuple[dict[str, Floats], Floats, str]:
     return columns, columns["time_nbody"], label("time", "nbody")
 
 
+def finish_history(ax: Axes, time: Floats, time_label: str, y_label: str) -> Axes:
+    if len(time) > 1:
+        ax.update_datalim([(time[0], 1)], updatey=False)
+    ax.margins(x=0)
+    ax.xaxis.set_major_locator(ticker.MaxNLocator(5, steps=[1, 2, 5, 10]))
+    return finish_graph(ax, time_label, y_label)
+
+
+def label_ends(ax: Axes, labels: list[str]) -> None:
+    """Names the newest lines, which rise in order, at their right ends and clear of each other."""
+    least_gap = np.ptp(np.log(ax.get_ylim())) / 18
+    height = -np.inf
+    for line, text in zip(ax.lines[-len(labels) :], labels, strict=True):
+        x, y = np.transpose(line.get_xydata())
+        if len(x) > 0 and (end := np.mean(y[-(len(y) // 20 + 1) :])) > 0:
+            height = max(np.log(end), height + least_gap)
+            ax.annotate(
+                text,
+                (x[-1], np.exp(height)),
+                (3, 0),
+                textcoords="offset points",
+                va="center",
+                color=line.get_color(),
+                size="small",
+                annotation_clip=False,
+            )
+
+
 def unit_in(columns: dict[str, Floats], physical_unit: str) -> str:
     return physical_unit if "time_myr" in columns else "nbody"
 
@@ -35,8 +63,7 @@ def energy_error(run: Run, ax: Axes | None = None, **style: Any) -> Axes:
         ax.set_yscale("log")
         error[error == 0] = np.nan
     ax.plot(time, error, **style)
-    ax.margins(x=0)
-    return finish_graph(ax, time_label, "relative energy error")
+    return finish_history(ax, time, time_label, "relative energy error")
 
 
 def bound_mass(run: Run, ax: Axes | None = None, **style: Any) -> Axes:
@@ -45,8 +72,7 @@ def bound_mass(run: Run, ax: Axes | None = None, **style: Any) -> Axes:
     columns, time, time_label = history(run)
     ax.plot(time, columns["bound_mass"], **style)
     ax.update_datalim([(time[0], 0)] if len(time) else [])
-    ax.margins(x=0)
-    return finish_graph(ax, time_label, label("bound mass", unit_in(columns, "Msun")))
+    return finish_history(ax, time, time_label, label("bound mass", unit_in(columns, "Msun")))
 
 
 def lagrangian_radii(run: Run, ax: Axes | None = None) -> Axes:
@@ -57,18 +83,12 @@ def lagrangian_radii(run: Run, ax: Axes | None = None) -> Axes:
     colours = colormaps["viridis"](np.linspace(0, 0.8, len(names)))
     for name, colour in zip(names, colours, strict=True):
         ax.plot(time, columns[name], color=colour, linewidth=1.3)
-        if len(time) > 0:
-            end = (time[-1], np.mean(columns[name][-(len(time) // 20 + 1) :]))
-            text = f"{name.removeprefix(LAGRANGIAN_PREFIX)}%"
-            ax.annotate(
-                text, end, (3, 0), textcoords="offset points", va="center", c=colour, size="small"
-            )
+    ax.set_yscale("log")
+    label_ends(ax, [f"{name.removeprefix(LAGRANGIAN_PREFIX)}%" for name in names])
     ax.plot(time, columns["core_radius"], color=PALETTE[1], linewidth=1, label="core radius")
     ax.legend(loc="lower right", bbox_to_anchor=(1, 1), borderaxespad=0, frameon=False)
-    ax.set_yscale("log")
     ax.yaxis.set_major_formatter(ticker.FormatStrFormatter("%g"))
-    ax.margins(x=0)
-    return finish_graph(ax, time_label, label("Lagrangian radii", unit_in(columns, "pc")))
+    return finish_history(ax, time, time_label, label("Lagrangian radii", unit_in(columns, "pc")))
 
 
 def profile(measured: Profile, ax: Axes | None = None, **style: Any) -> Axes:

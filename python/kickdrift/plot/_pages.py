@@ -13,7 +13,7 @@ from .._folder import Run
 from .._profiles import density_profile
 from .._snapshot import Snapshot
 from .._types import PathLike
-from . import _curves, _stars
+from . import _curves, _stars, _tails
 from ._style import PALETTE, literal
 
 FEW_BODIES = 32
@@ -46,14 +46,16 @@ def summary(run: Run) -> Figure:
         _stars.orbits(run, left)
         _curves.energy_error(run, right, color=PALETTE[0])
     else:
-        figure = Figure(figsize=(13, 6.4), layout="constrained")
-        panels = figure.subplot_mosaic("ABC;ADE", width_ratios=(2, 1, 1))
+        figure = Figure(figsize=(11.5, 8.8) if on_orbit(last) else (13, 6.4), layout="constrained")
+        if on_orbit(last):
+            above, below = figure.subfigures(2, height_ratios=(1.8, 1))
+            panels = above.subplot_mosaic("AC") | below.subplot_mosaic("BED")
+            _tails.tails(last, panels["C"], run=run)
+        else:
+            panels = figure.subplot_mosaic("ABC;ADE", width_ratios=(2, 1, 1))
+            compare_densities(first, last, panels["C"])
         _stars.cluster(last, panels["A"])
         _curves.lagrangian_radii(run, panels["B"])
-        if on_orbit(last):
-            _stars.tails(last, panels["C"], run=run)
-        else:
-            compare_densities(first, last, panels["C"])
         _curves.energy_error(run, panels["D"], color=PALETTE[0])
         _curves.bound_mass(run, panels["E"], color=PALETTE[0])
     count = "1 star" if len(last) == 1 else f"{len(last):,} stars"
@@ -76,7 +78,7 @@ def movie(run: Run, path: PathLike, *, fps: int = 15) -> None:
     panels = figure.subplots(1, 2 if on_orbit(last) else 1, squeeze=False)[0]
     # A fixed layout, or the panels would jump as their labels change.
     figure.subplots_adjust(left=0.13 / len(panels), right=0.97, bottom=0.09, top=0.98)
-    plane = _stars.widest_plane(last.position)
+    plane = _tails.widest_plane(last.position)
     film = animation.writers[writer](fps=fps)
     with film.saving(figure, os.fspath(path), dpi=100):
         for index in np.linspace(0, len(run) - 1, min(len(run), MOST_FRAMES)).round():
@@ -85,5 +87,5 @@ def movie(run: Run, path: PathLike, *, fps: int = 15) -> None:
                 ax.clear()
             _stars.cluster(stars, panels[0], half_width=half_width)
             if on_orbit(last):
-                _stars.tails(stars, panels[1], plane=plane, run=run)
+                _tails.tails(stars, panels[1], plane=plane, run=run)
             film.grab_frame()

@@ -1,5 +1,7 @@
 """Pictures of the stars themselves."""
 
+from typing import Literal
+
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap, LogNorm
@@ -25,8 +27,8 @@ def frame_sky(ax: Axes, plane: str, unit: str, middle: Floats, half_width: float
     return ax
 
 
-def legend_on_sky(ax: Axes) -> None:
-    ax.legend(loc="lower right", facecolor=NIGHT, edgecolor="none", labelcolor="white")
+def legend_on_sky(ax: Axes, place: Literal["best", "lower right"] = "lower right") -> None:
+    ax.legend(loc=place, facecolor=NIGHT, edgecolor="none", labelcolor="white")
 
 
 def stamp_time(ax: Axes, stars: Snapshot) -> None:
@@ -54,10 +56,19 @@ def draw_glow(ax: Axes, points: Floats, half_width: float) -> None:
     """The stars' surface density, blurred until single stars merge."""
     cells, span = 256, (-half_width, half_width)
     counts = np.histogram2d(points[:, 1], points[:, 0], cells, (span, span))[0]
-    blur_width = cells * np.clip(0.35 / len(points) ** (1 / 3), 0.005, 0.04)
+    blur_width = cells * np.clip(0.45 / max(counts.sum(), 1) ** (1 / 3), 0.005, 0.09)
     blur = np.exp(-0.5 * (np.subtract.outer(*[np.arange(cells)] * 2) / blur_width) ** 2)
     light = np.sqrt(blur @ counts @ blur)
-    ax.imshow(light, GLOW_COLOURS, origin="lower", extent=(*span, *span), interpolation="bilinear")
+    # The glow of few stars is dim, so that they stand out from it.
+    brightest = light.max() / np.clip(np.log10(max(counts.sum(), 1)) / 4, 0.5, 1) or 1
+    ax.imshow(
+        light,
+        GLOW_COLOURS,
+        vmax=brightest,
+        origin="lower",
+        extent=(*span, *span),
+        interpolation="bilinear",
+    )
 
 
 def cluster(
@@ -99,46 +110,6 @@ def cluster(
         legend_on_sky(ax)
     stamp_time(ax, stars)
     return frame_sky(ax, plane, stars.units.length, np.zeros(2), half_width)
-
-
-def widest_plane(position: Floats) -> Plane:
-    low, high = np.quantile(position, [0.005, 0.995], axis=0)
-    widths = high - low
-    across: dict[Plane, float] = {"xy": widths[2], "xz": widths[1], "yz": widths[0]}
-    return min(across, key=across.__getitem__)
-
-
-def tails(
-    stars: Snapshot, ax: Axes | None = None, *, plane: Plane | None = None, run: Run | None = None
-) -> Axes:
-    """Members and escapers in the galaxy's frame, by default in the plane where they spread most.
-
-    With `run`, the path of the cluster's centre is drawn too.
-    """
-    ax = given_or_current(ax)
-    scale, unit = (1e-3, "kpc") if stars.units.physical else (1, stars.units.length)
-    position = scale * stars.galactocentric().position
-    view = plane or widest_plane(position)
-    points = position[:, axes_of(view)]
-    low, high = np.quantile(points, [0.005, 0.995], axis=0)
-    half_width = 0.58 * float(np.max(high - low)) or 1.0
-
-    if run is not None:
-        columns = run.diagnostics
-        path = [scale * (columns[f"origin_{axis}"] + columns[f"centre_{axis}"]) for axis in view]
-        ax.plot(*path, color="#56648f", linewidth=0.8, zorder=0, label="orbit")
-    bound = np.zeros(len(stars), dtype=bool) if stars.bound is None else stars.bound
-    for chosen, colour, name in ((~bound, "#6fc3ff", "escapers"), (bound, "#ffd08a", "members")):
-        x, y = points[chosen][thinned(len(stars))].T
-        area = 0.7 * dot_area(len(stars))
-        ax.scatter(x, y, s=area, c=colour, alpha=0.8, linewidths=0, rasterized=True)
-        if stars.bound is not None:
-            ax.scatter([], [], s=16, c=colour, label=name)
-    if np.all(np.abs(low + high) / 2 < half_width):
-        ax.plot(0, 0, "+", color="white", markersize=9, label="galactic centre")
-    if ax.get_legend_handles_labels()[0]:
-        ax.legend(facecolor=NIGHT, edgecolor="none", labelcolor="white", fontsize="small")
-    return frame_sky(ax, view, unit, (low + high) / 2, half_width)
 
 
 def orbits(run: Run, ax: Axes | None = None, *, plane: Plane = "xy") -> Axes:
