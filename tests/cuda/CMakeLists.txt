@@ -59,9 +59,11 @@ function(plant_bug name file right wrong)
     message(FATAL_ERROR "Cannot plant the bug ${name}: ${file} no longer holds '${right}'")
   endif()
   file(CONFIGURE OUTPUT ${name}.cpp CONTENT "${planted}" @ONLY)
-  add_executable(planted_${name} ${CMAKE_CURRENT_BINARY_DIR}/${name}.cpp)
-  set_target_properties(planted_${name} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
-  target_link_libraries(planted_${name} PRIVATE backend_tests kickdrift_gpu_standin standin)
+  add_library(${name} OBJECT ${CMAKE_CURRENT_BINARY_DIR}/${name}.cpp)
+  set_target_properties(${name} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+  target_link_libraries(${name} PRIVATE standin)
+  add_executable(planted_${name})
+  target_link_libraries(planted_${name} PRIVATE ${name} backend_tests kickdrift_gpu_standin)
   add_test(NAME cuda_catches_${name}
     COMMAND planted_${name} "--test-case=every launch shape*" --abort-after=1)
   set_tests_properties(cuda_catches_${name} PROPERTIES
@@ -72,3 +74,11 @@ plant_bug(missing_barrier symmetric_sum.cu "__syncthreads();  // The sources are
 plant_bug(wrong_lane symmetric_sum.cu "value, lane + 1)" "value, lane - 1)")
 plant_bug(stale_slab symmetric_sum.cu "sums, 0, pass.is_first" "sums, 0, false")
 plant_bug(early_refill one_sided_sum.cu "__syncthreads();  // The tile is spent" "//")
+
+# The command on the stand-in, and with a wrong kernel that it must refuse, for tests/cli.
+kickdrift_command(kickdrift-standin solo gpu_standin)
+kickdrift_command(kickdrift-planted solo gpu_standin)
+target_link_libraries(kickdrift-planted PRIVATE wrong_lane)
+if(MPI_CXX_FOUND)
+  kickdrift_command(kickdrift-mpi-standin mpi gpu_standin)
+endif()

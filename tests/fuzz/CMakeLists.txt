@@ -15,3 +15,5 @@ target_compile_options(kickdrift_core INTERFACE
 target_link_options(kickdrift_core INTERFACE -fsanitize=address,undefined)
 
 kickdrift_fuzzer(star_table io)
+kickdrift_fuzzer(quantity scenario)
+kickdrift_fuzzer(setting scenario)

@@ -1,0 +1,116 @@
+"""The command under mpirun, on this machine alone."""
+
+import json
+import os
+import signal
+from pathlib import Path
+
+import numpy as np
+import pytest
+from command import (ENDLESS, Command, assert_same_run, contents, finish, last_stars, sets, snapshots, wait_for)
+
+SHORT = ["run.end=0.05", "run.dt=0.0125", "output={snapshot_every=0.025,diagnostics_every=1}"]
+MPIRUN = ["mpirun", "--oversubscribe", "--allow-run-as-root", "--mca", "mpi_yield_when_idle", "1"]
+
+
+@pytest.fixture
+def ranks(cli, variant, monkeypatch):
+    monkeypatch.setenv("OMPI_MCA_pml", "ob1")  # Shared memory: no network is looked for.
+    monkeypatch.setenv("OMPI_MCA_btl", "self,vader")
+    monkeypatch.setenv("ASAN_OPTIONS", "detect_leaks=0")  # Open MPI has its own.
+
+    def command(count, on_standin=False):
+        if on_standin:
+            return Command([*MPIRUN, "-n", count, variant("mpi-standin", "MPI and CUDA")], ["--backend=cuda"])
+        return Command([*MPIRUN, "-n", count, variant("mpi", "MPI")], cli.flags)
+
+    return command
+
+
+def assert_close(folder, other, limit):
+    assert np.abs(last_stars(folder)["Velocities"] - last_stars(other)["Velocities"]).max() < limit
+
+
+@pytest.mark.parametrize(
+    ("count", "n", "integrator", "on_standin"),
+    [
+        (1, 100, "leapfrog", False),
+        (2, 1001, "yoshida4", False),
+        (3, 1000, "nested", False),
+        (3, 1000, "rk4", False),
+        (3, 2, "forward4", False),
+        (1, 50, "leapfrog", True),
+        (2, 201, "nested", True),
+        (3, 200, "forward4", True),
+        (3, 2, "leapfrog", True),
+    ],
+)
+def test_ranks_agree_with_one_process(cli, ranks, count, n, integrator, on_standin):
+    softening = 0 if integrator == "nested" else 0.05
+    settings = [*SHORT, f"cluster.n={n}", f"run.integrator={integrator}", f"gravity={{softening={softening},precision='double'}}"]
+    if integrator == "nested":
+        settings.append("run.split_radius=0.1")
+    cli.run("plummer", *settings, output="alone")
+    done = ranks(count, on_standin).run("plummer", *settings)
+    assert done.stdout.count("Finished") == done.stderr.count("back end") == 1
+    assert_close("out", "alone", 1e-10)
+
+
+def test_ranks_resume_bit_for_bit_and_on_another_number(cli, ranks):
+    settings = [*SHORT, "cluster.n=1000"]
+    ranks(3).run("plummer", *settings, output="unbroken")
+    ranks(3).run("plummer", *settings, flags=["--wall-limit=0s"], code=75)
+    ranks(3)("resume", "out")
+    assert_same_run("out", "unbroken")
+    assert "bits will differ" in ranks(2)("resume", "out", "--from=1", "-o", "fewer").stderr
+    assert_close("fewer", "unbroken", 1e-13)
+
+
+def test_a_failure_ends_all_ranks_with_one_message(cli, ranks):
+    assert "run.dt" in ranks(3).error("run", "kepler", *sets("run.dt=0"))
+    too_tight = sets("run.max_energy_error=1e-16")
+    assert "energy error" in ranks(3).error("run", "kepler", "-o", "out", *too_tight, code=3)
+    before = contents()
+    assert "already holds a run" in ranks(3).error("run", "kepler", "-o", "out")
+    assert contents() == before
+
+
+def test_a_failure_of_one_rank_alone_does_not_hang_the_others(ranks):
+    lone = ranks(1)
+    second = [":", "-n", "1", lone.program[-1], "run", "missing.toml", *lone.flags]
+    assert "missing.toml" in lone.error("run", "plummer", *second)
+
+
+def rank_of(mpirun):
+    tasks = Path(f"/proc/{mpirun.pid}/task").glob("*/children")
+    return max(int(child) for task in tasks for child in task.read_text().split())
+
+
+@pytest.mark.parametrize("how", ["SIGUSR1", "SIGTERM", "a killed rank"])
+def test_a_job_that_is_stopped_resumes(ranks, how):
+    job = ranks(2).start("run", "plummer", "-o", "out", *sets(*ENDLESS))
+    wait_for("out/checkpoint.hdf5", job)
+    if how == "a killed rank":
+        os.kill(rank_of(job), signal.SIGKILL)
+    else:
+        job.send_signal(getattr(signal, how))
+    if how == "SIGUSR1":
+        assert finish(job, 75).stderr.count("with a checkpoint") == 1
+    else:
+        job.communicate(timeout=60)
+        assert job.returncode != 0
+    assert "resuming at" in ranks(2)("resume", "out", "--wall-limit=0s", code=75).stderr
+
+
+def test_the_lock_refuses_all_but_one_rank_of_a_build_without_mpi(cli, ranks):
+    if "libmpi" in Path(cli.program[0]).read_text(errors="replace"):
+        pytest.skip("this build has MPI")
+    job = Command([*ranks(2).program[:-1], *cli.program], cli.flags)
+    assert "another kickdrift process" in job.error("run", "plummer", "-o", "out", *sets(*ENDLESS))
+    assert len(snapshots()) <= 1
+
+
+def test_the_benchmark_reports_the_share_of_communication(ranks):
+    done = ranks(2)("bench", "--n=512", "--precision=mixed", "--integrator=leapfrog", "--json")
+    report = json.loads(done.stdout)
+    assert 0 < report["results"][0]["communication_share"] < 1
