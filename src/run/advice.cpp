@@ -35,6 +35,13 @@ void advise_on_settings(const Setup& setup, const Hardware& hardware, Reporter& 
           "single precision cannot tell close stars apart without softening; mixed can");
     }
   }
+  if (setup.cost_of_orbit >= 8 && !setup.settings.is_nested() &&
+      setup.settings.integrator->order < 4) {
+    reporter.warning(
+        fmt::format("to follow the orbit in the field, {} needs {} times more steps than the "
+                    "cluster does; --set run.integrator=forward4 needs far fewer",
+                    setup.settings.integrator_name(), setup.cost_of_orbit));
+  }
   const HardwareInfo info = describe(hardware);
   if (gravity.precision == Precision::fp64 && info.peak_fp32_flops && info.peak_fp64_flops &&
       *info.peak_fp32_flops > 8 * *info.peak_fp64_flops) {

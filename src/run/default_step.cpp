@@ -67,7 +67,7 @@ double default_fixed_step(const InitialState& state) {
 
 double step_for_orbit(const InitialState& state, const Integrator& integrator, double dt,
                       double allowed) {
-  constexpr int most_halvings = 8;
+  constexpr int most_halvings = 12;
   constexpr double radians = 6;  // Any orbit passes its pericentre.
   constexpr double most_steps = 4096;
   const Field& field = state.settings.gravity.field;

@@ -59,7 +59,8 @@ class Pace {
 };
 
 void step_to_end(Evolution& evolution, Recorder& recorder, Pace pace, Reporter& reporter) {
-  while (!evolution.finished() && !pace.must_stop()) {
+  const double first_step = evolution.status().steps;
+  for (bool stops = evolution.finished(); !stops;) {
     pace.begin_batch();
     std::optional<Output> output = evolution.advance(pace.batch());
     const bool is_at_output = output.has_value();
@@ -68,7 +69,10 @@ void step_to_end(Evolution& evolution, Recorder& recorder, Pace pace, Reporter& 
     for (const std::string& warning : evolution.take_warnings()) reporter.warning(warning);
     reporter.progress(evolution.status());
 
-    if (!evolution.finished() && !pace.must_stop() && !pace.checkpoint_is_due()) continue;
+    // However short its time, a job gets somewhere, so one that requeues itself ends.
+    const bool has_moved = is_at_output || evolution.status().steps != first_step;
+    stops = evolution.finished() || (pace.must_stop() && has_moved);
+    if (!stops && !pace.checkpoint_is_due()) continue;
     if (is_at_output) {
       recorder.checkpoint_last_output();
     } else {

@@ -13,14 +13,16 @@ void require_end(const Document& document) {
   if (!document.has("run.end")) document.refuse("run.end", "a run needs the time at which it ends");
 }
 
-void add_default_steps(Document& document, const InitialState& state, Processor processor) {
+/// Returns how many times shorter the orbit in the field has made the step.
+double add_default_steps(Document& document, const InitialState& state, Processor processor) {
   const Settings& settings = state.settings;
   const RunUnits units = state.units.run;
   Section run(document, "run", state.units);
   const auto add_step = [&](const Integrator& integrator, double dt, double allowed) {
-    if (settings.dt) return;
-    run.fallback("dt", units.to_clock(step_for_orbit(state, integrator, dt, allowed)),
-                 measures::time);
+    if (settings.dt) return 1.0;
+    const double shortened = step_for_orbit(state, integrator, dt, allowed);
+    run.fallback("dt", units.to_clock(shortened), measures::time);
+    return dt / shortened;
   };
   if (!settings.is_nested()) return add_step(*settings.integrator, default_fixed_step(state), 1e-3);
 
@@ -28,9 +30,9 @@ void add_default_steps(Document& document, const InitialState& state, Processor 
       state.stars, settings.gravity, state.units.henon, processor == Processor::cuda,
       settings.dt ? std::optional(units.from_clock(*settings.dt)) : std::nullopt,
       settings.split_radius, settings.tolerance);
-  add_step(*find_integrator("forward4"), nested.dt, 1e-5);
   run.fallback("split_radius", nested.split_radius, measures::length);
   run.fallback("tolerance", {nested.tolerance});
+  return add_step(*find_integrator("forward4"), nested.dt, 1e-5);
 }
 
 /// Adds the default outputs, and reads all the settings back, so that a run from the stored
@@ -57,12 +59,13 @@ void complete(Setup& setup, Document& document) {
 Setup set_up(Document document, const Hardware& hardware) {
   if (document.has("cluster")) require_end(document);
   InitialState state = make_initial_state(document, {hardware});
-  add_default_steps(document, state, hardware.processor);
+  const double cost_of_orbit = add_default_steps(document, state, hardware.processor);
   Setup setup{.stars = std::move(state.stars),
               .units = state.units,
               .energy_scale = state.survey.scales.energy_scale,
               .seed = state.seed,
-              .at_start = std::move(state.survey.diagnostics)};
+              .at_start = std::move(state.survey.diagnostics),
+              .cost_of_orbit = cost_of_orbit};
   complete(setup, document);
   return setup;
 }

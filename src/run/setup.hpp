@@ -18,6 +18,7 @@ struct Setup {
   double energy_scale = 0;
   std::uint64_t seed = 0;
   std::optional<Diagnostics> at_start;  ///< Absent when a run is resumed.
+  double cost_of_orbit = 1;             ///< How many times shorter the field made the default step.
 };
 
 Setup set_up(Document document, const Hardware& hardware);

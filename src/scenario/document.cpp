@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <boost/algorithm/string/trim.hpp>
 #include <fstream>
 #include <iterator>
 #include <set>
@@ -41,7 +42,7 @@ void Document::set(std::string_view assignment) {
         fmt::format("--set {}: expected KEY=VALUE, as in run.end=10", text::excerpt(assignment)));
   }
   const std::string written = text::folded(assignment.substr(0, equals));
-  const std::string value(assignment.substr(equals + 1));
+  const std::string value = boost::trim_copy(std::string(assignment.substr(equals + 1)));
 
   // A value that is not TOML is text, so that "100 Myr" needs no quotes beyond the shell's.
   std::vector<Assignment> parsed;

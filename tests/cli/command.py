@@ -59,7 +59,7 @@ class Command:
 
 def finish(process, code):
     try:
-        stdout, stderr = process.communicate(timeout=240)
+        stdout, stderr = process.communicate(timeout=120)
     finally:
         process.kill()
     assert process.returncode == code, stderr

@@ -9,16 +9,24 @@ from pathlib import Path
 
 import h5py
 import pytest
-from command import (ENDLESS, assert_same_run, contents, finish, sets, snapshots, wait_for)
+from command import ENDLESS, assert_same_run, contents, finish, sets, snapshots, wait_for
 
 SMALL = ["cluster.n=40", "run.end=0.4", "output={snapshot_every=0.1,diagnostics_every=0.025}"]
-SANITIZED = pytest.mark.skipif("KICKDRIFT_SANITIZED" in os.environ, reason="sanitizers reserve terabytes")
+SANITIZED = pytest.mark.skipif(
+    "KICKDRIFT_SANITIZED" in os.environ, reason="sanitizers reserve terabytes"
+)
 
 
 @pytest.mark.parametrize("softening", [0.05, 0])
 def test_a_hundred_kills_at_random_moments_change_no_bit(cli, softening):
     dice = random.Random(softening)
-    settings = ["cluster.n=40", f"gravity.softening={softening}", "run.dt=1/64", "run.end=0.5", "output={snapshot_every=0.03,diagnostics_every=0.01}"]
+    settings = [
+        "cluster.n=40",
+        f"gravity.softening={softening}",
+        "run.dt=1/64",
+        "run.end=0.5",
+        "output={snapshot_every=0.03,diagnostics_every=0.01}",
+    ]
     cli.run("plummer", *settings, output="unbroken")
     first = ["run", "plummer", "-o", "out", *sets(*settings)]
     kills = inside_a_write = 0
@@ -62,7 +70,9 @@ def flip(path, offset):
 
 
 @pytest.mark.parametrize("damage", [cut, empty, flip_a_velocity])
-@pytest.mark.parametrize("names", ["checkpoint.hdf5", "snapshot_00002.hdf5", "*point*.hdf5", "*.hdf5"])
+@pytest.mark.parametrize(
+    "names", ["checkpoint.hdf5", "snapshot_00002.hdf5", "*point*.hdf5", "*.hdf5"]
+)
 def test_resume_falls_back_past_damaged_files_and_keeps_them(cli, damage, names):
     cli.run("plummer", *SMALL, output="unbroken")
     cli.run("plummer", *SMALL, "run.end=0.2")
@@ -71,7 +81,11 @@ def test_resume_falls_back_past_damaged_files_and_keeps_them(cli, damage, names)
         damage(path)
         damaged[path.name] = path.read_bytes()
     stderr = cli("resume", "out", *sets("run.end=0.4")).stderr
-    assert "falling back" in stderr and all(name in stderr for name in damaged) and "HDF5-DIAG" not in stderr
+    assert (
+        "falling back" in stderr
+        and all(name in stderr for name in damaged)
+        and "HDF5-DIAG" not in stderr
+    )
     assert_same_run("out", "unbroken")
     assert damaged.items() <= contents("out/set_aside/1").items()
 
@@ -137,14 +151,26 @@ def test_a_run_warns_if_its_snapshots_will_not_fit(cli):
     count = 1_000_000
     if shutil.disk_usage(".").free > count * 5e6:
         pytest.skip("this disk has room for them")
-    settings = ["cluster.n=40000", "gravity.precision=single", f"run.end={count}", "output.snapshot_every=1"]
-    assert "snapshots need" in cli.run("plummer", *settings, flags=["--wall-limit=0s"], code=75).stderr
+    settings = [
+        "cluster.n=40000",
+        "gravity.precision=single",
+        f"run.end={count}",
+        "output.snapshot_every=1",
+    ]
+    assert (
+        "snapshots need" in cli.run("plummer", *settings, flags=["--wall-limit=0s"], code=75).stderr
+    )
 
 
 @SANITIZED
 def test_exhausted_memory_gives_one_line(cli):
     limits = {resource.RLIMIT_AS: 600 << 20}
-    assert cli.error("run", "plummer", *sets("cluster.n=16000000"), "--threads=1", code=1, limits=limits) == "out of memory"
+    assert (
+        cli.error(
+            "run", "plummer", *sets("cluster.n=16000000"), "--threads=1", code=1, limits=limits
+        )
+        == "out of memory"
+    )
     assert not Path("runs").exists()
 
 
@@ -155,12 +181,21 @@ def test_a_file_that_claims_a_huge_n_is_refused_in_little_memory(cli):
             file.create_dataset(f"PartType4/{name}", (10**12, 3), "f8", chunks=(8, 3))
         file.create_dataset("PartType4/Masses", (10**12,), "f8", chunks=(8,))
     limits = {resource.RLIMIT_AS: 600 << 20}
-    assert "limit" in cli.error("info", "huge.hdf5", "--units=nbody", "--threads=1", limits=limits)
+    assert "1000000000000 rows" in cli.error(
+        "info", "huge.hdf5", "--units=nbody", "--threads=1", limits=limits
+    )
 
 
 @SANITIZED
 def test_very_many_outputs_leave_memory_and_open_files_flat(cli):
-    process = cli.start("run", "plummer", "-o", "out", "-q", *sets(*ENDLESS, "cluster.n=8", "run.end=1000", "output.snapshot_every=0.01"))
+    process = cli.start(
+        "run",
+        "plummer",
+        "-o",
+        "out",
+        "-q",
+        *sets(*ENDLESS, "cluster.n=8", "run.end=1000", "output.snapshot_every=0.01"),
+    )
     try:
         sizes = []
         for index in (100, 700):

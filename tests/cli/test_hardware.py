@@ -26,7 +26,7 @@ def test_a_run_refuses_a_kernel_whose_first_forces_are_wrong(cli, variant):
 
 def test_the_benchmark_reports_rates_that_agree_with_each_other(cli):
     done = cli("bench", "--n=200", "--precision=double,mixed", "--integrator=yoshida4", "--json")
-    baseline, *rows = json.loads(done.stdout)["results"]
+    baseline, *rows = json.loads(done.stdout)["rows"]
     assert [row["precision"] for row in rows] == ["double", "mixed"]
     for row, most_error in zip(rows, [1e-14, 5e-6], strict=True):
         rate = row["interactions_per_second"]["median"]

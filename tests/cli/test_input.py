@@ -74,7 +74,9 @@ def test_a_fault_in_the_file_is_named(cli, old, new, words):
         ("kepler", "cluster.stars=[[1,1,0,0,0,0,0],[1,1,0,0,0,1,0]]", ["rows 1 and 2"]),
     ],
 )
-def test_a_fault_in_a_setting_is_named_before_a_large_cluster_is_made(cli, scenario, setting, words):
+def test_a_fault_in_a_setting_is_named_before_a_large_cluster_is_made(
+    cli, scenario, setting, words
+):
     huge = [] if scenario == "kepler" else ["cluster.n=16000000"]
     message = cli.error("run", scenario, *sets(*huge, setting))
     assert all(word in message for word in words), message
@@ -123,7 +125,11 @@ def test_a_scenario_past_the_limits_is_refused(cli):
     with Path("big.toml").open("w") as file:
         file.truncate(17 << 20)
     assert "16 MiB" in cli.error("run", "big.toml")
-    for deep in ["a = " + "[" * 100_000, "a" + ".a" * 100_000 + " = 1", "[a" + ".a" * 100_000 + "]"]:
+    for deep in [
+        "a = " + "[" * 100_000,
+        "a" + ".a" * 100_000 + " = 1",
+        "[a" + ".a" * 100_000 + "]",
+    ]:
         assert "deep.toml:1" in cli.error("run", write("deep.toml", deep))
 
 
@@ -142,4 +148,7 @@ def test_a_star_file_given_as_the_scenario_is_named_as_such(cli):
 
 def test_stars_at_one_point_run_with_softening(cli):
     twins = "cluster.stars=[[1,0,0,0,0,0.1,0],[1,0,0,0,0,-0.1,0]]"
-    assert "Finished" in cli.run(write("pair.toml", PAIR), twins, "gravity.softening=1", "run.end=1").stdout
+    assert (
+        "Finished"
+        in cli.run(write("pair.toml", PAIR), twins, "gravity.softening=1", "run.end=1").stdout
+    )

@@ -7,7 +7,17 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from command import (ENDLESS, Command, assert_same_run, contents, finish, last_stars, sets, snapshots, wait_for)
+from command import (
+    ENDLESS,
+    Command,
+    assert_same_run,
+    contents,
+    finish,
+    last_stars,
+    sets,
+    snapshots,
+    wait_for,
+)
 
 SHORT = ["run.end=0.05", "run.dt=0.0125", "output={snapshot_every=0.025,diagnostics_every=1}"]
 MPIRUN = ["mpirun", "--oversubscribe", "--allow-run-as-root", "--mca", "mpi_yield_when_idle", "1"]
@@ -21,7 +31,9 @@ def ranks(cli, variant, monkeypatch):
 
     def command(count, on_standin=False):
         if on_standin:
-            return Command([*MPIRUN, "-n", count, variant("mpi-standin", "MPI and CUDA")], ["--backend=cuda"])
+            return Command(
+                [*MPIRUN, "-n", count, variant("mpi-standin", "MPI and CUDA")], ["--backend=cuda"]
+            )
         return Command([*MPIRUN, "-n", count, variant("mpi", "MPI")], cli.flags)
 
     return command
@@ -47,7 +59,12 @@ def assert_close(folder, other, limit):
 )
 def test_ranks_agree_with_one_process(cli, ranks, count, n, integrator, on_standin):
     softening = 0 if integrator == "nested" else 0.05
-    settings = [*SHORT, f"cluster.n={n}", f"run.integrator={integrator}", f"gravity={{softening={softening},precision='double'}}"]
+    settings = [
+        *SHORT,
+        f"cluster.n={n}",
+        f"run.integrator={integrator}",
+        f"gravity={{softening={softening},precision='double'}}",
+    ]
     if integrator == "nested":
         settings.append("run.split_radius=0.1")
     cli.run("plummer", *settings, output="alone")
@@ -113,4 +130,4 @@ def test_the_lock_refuses_all_but_one_rank_of_a_build_without_mpi(cli, ranks):
 def test_the_benchmark_reports_the_share_of_communication(ranks):
     done = ranks(2)("bench", "--n=512", "--precision=mixed", "--integrator=leapfrog", "--json")
     report = json.loads(done.stdout)
-    assert 0 < report["results"][0]["communication_share"] < 1
+    assert 0 < report["rows"][0]["communication_share"] < 1

@@ -7,20 +7,58 @@ from pathlib import Path
 import h5py
 import numpy as np
 import pytest
-from command import (ENDLESS, assert_same_run, bits, contents, diagnostics, finish, last_stars, sets, snapshots, time_of, wait_for)
+from command import (
+    ENDLESS,
+    assert_same_run,
+    bits,
+    contents,
+    diagnostics,
+    finish,
+    last_stars,
+    sets,
+    snapshots,
+    time_of,
+    wait_for,
+)
 
-INTEGRATORS = "leapfrog leapfrog-dkd yoshida4 yoshida4-dkd yoshida6 yoshida8 forward4 blanes-moan4 euler symplectic-euler rk4 nested".split()
+INTEGRATORS = [
+    "leapfrog",
+    "leapfrog-dkd",
+    "yoshida4",
+    "yoshida4-dkd",
+    "yoshida6",
+    "yoshida8",
+    "forward4",
+    "blanes-moan4",
+    "euler",
+    "symplectic-euler",
+    "rk4",
+    "nested",
+]
 CADENCE = "output={snapshot_every=0.1,diagnostics_every=0.025}"
 SMALL = ["cluster.n=40", CADENCE, "run.end=0.4"]
-IN_A_FIELD = ["field={kind='hernquist',mass=100,scale_radius=3}", "cluster.orbit={position=[20,0,1],velocity=[0,2,0]}"]
+IN_A_FIELD = [
+    "field={kind='hernquist',mass=100,scale_radius=3}",
+    "cluster.orbit={position=[20,0,1],velocity=[0,2,0]}",
+]
 
 
 def method(integrator):
-    return [f"run.integrator={integrator}", f"gravity.softening={0 if integrator == 'nested' else 0.05}"]
+    return [
+        f"run.integrator={integrator}",
+        f"gravity.softening={0 if integrator == 'nested' else 0.05}",
+    ]
 
 
 def resume_in_pieces(command, integrator, precision):
-    settings = [*SMALL, *method(integrator), *IN_A_FIELD, f"gravity.precision={precision}", "run.dt=0.015", "run.max_energy_error=inf"]
+    settings = [
+        *SMALL,
+        *method(integrator),
+        *IN_A_FIELD,
+        f"gravity.precision={precision}",
+        "run.dt=0.015",
+        "run.max_energy_error=inf",
+    ]
     command.run("plummer", *settings, "run.end=0.2", output="unbroken")
     command.run("plummer", *settings, "run.end=0.1", flags=["--threads=1"])
     command("resume", "out", *sets("run.end=0.2"), "--wall-limit=0s", code=75)
@@ -33,7 +71,10 @@ def test_every_integrator_resumes_bit_for_bit(cli, integrator):
     resume_in_pieces(cli, integrator, "auto")
 
 
-@pytest.mark.parametrize(("integrator", "precision"), [("leapfrog", "double"), ("forward4", "mixed"), ("nested", "single")])
+@pytest.mark.parametrize(
+    ("integrator", "precision"),
+    [("leapfrog", "double"), ("forward4", "mixed"), ("nested", "single")],
+)
 def test_every_back_end_and_precision_resumes_bit_for_bit(each_backend, integrator, precision):
     resume_in_pieces(each_backend, integrator, precision)
 
@@ -41,12 +82,20 @@ def test_every_back_end_and_precision_resumes_bit_for_bit(each_backend, integrat
 @pytest.mark.parametrize("integrator", ["leapfrog", "nested"])
 @pytest.mark.parametrize("end", [0.1, -0.1])
 def test_a_run_that_is_stopped_after_every_step_ends_the_same(cli, integrator, end):
-    settings = [*SMALL, *method(integrator), "cluster.binaries.fraction=0.2", "run.dt=0.01", f"run.end={end}", "run.max_energy_error=inf"]
+    settings = [
+        *SMALL,
+        *method(integrator),
+        "cluster.binaries.fraction=0.2",
+        "run.dt=0.01",
+        f"run.end={end}",
+        "run.max_energy_error=inf",
+    ]
     cli.run("plummer", *settings, output="unbroken")
     cli.run("plummer", *settings, flags=["--wall-limit=0s"], code=75)
     stops = 1
     while (process := cli.start("resume", "out", "--wall-limit=0s", "-q")).wait() == 75:
         stops += 1
+        assert stops < 1000
     finish(process, 0)
     assert stops >= 9
     assert_same_run("out", "unbroken")
@@ -54,7 +103,10 @@ def test_a_run_that_is_stopped_after_every_step_ends_the_same(cli, integrator, e
 
 def test_a_physical_run_is_extended_from_a_folder_that_has_moved(cli):
     cli("init", "king", "-o", "stars.hdf5", *sets("cluster.n=50"))
-    settings = ['cluster={model="file",path="stars.hdf5"}', "output={snapshot_every='0.05 trh',diagnostics_every='0.5 nbody'}"]
+    settings = [
+        'cluster={model="file",path="stars.hdf5"}',
+        "output={snapshot_every='0.05 trh',diagnostics_every='0.5 nbody'}",
+    ]
     cli.run("king", *settings, "run.end=0.2 trh", output="unbroken")
     cli.run("king", *settings, "run.end=0.1 trh")
     Path("stars.hdf5").unlink()
@@ -88,7 +140,10 @@ def test_a_run_that_stopped_for_accuracy_before_its_first_output_resumes(cli):
     assert_same_run("out", "unbroken")
 
 
-@pytest.mark.parametrize("change", ["run.dt=0.001", "cluster.n=41", "gravity.precision=mixed", "run.end=0.2", "run.end=-1"])
+@pytest.mark.parametrize(
+    "change",
+    ["run.dt=0.001", "cluster.n=41", "gravity.precision=mixed", "run.end=0.2", "run.end=-1"],
+)
 def test_a_change_that_resume_cannot_honour_is_refused(cli, change):
     cli.run("plummer", *SMALL)
     before = contents()
@@ -135,13 +190,15 @@ def test_a_branch_goes_on_bit_for_bit_and_leaves_its_source_alone(cli, integrato
 
 def test_a_branch_may_change_the_physics_or_turn_time_round(cli):
     cli.run("plummer", *SMALL, *method("nested"), *IN_A_FIELD)
-    cli("resume", "out", "--from=2", "-o", "soft", *sets("gravity.softening=0.05"))
+    cli("resume", "out", "--from=2", "-o", "soft", *sets("gravity.softening=0.05", "run.dt=0.01"))
     assert 'integrator = "leapfrog"' in Path("soft/scenario.toml").read_text()
     assert bits(snapshots("soft")[0])["Velocities"] == bits(snapshots()[2])["Velocities"]
     assert [time_of(path) for path in snapshots("soft")] == [0.2, 0.3, 0.4]
     cli("resume", "soft", "--from=2", "-o", "back", *sets("run.end=0.2"))
     with h5py.File(snapshots()[2]) as file:
-        assert np.abs(last_stars("back")["Coordinates"] - file["PartType4/Coordinates"]).max() < 1e-6
+        assert (
+            np.abs(last_stars("back")["Coordinates"] - file["PartType4/Coordinates"]).max() < 1e-13
+        )
 
 
 @pytest.mark.parametrize("integrator", ["leapfrog", "nested"])

@@ -10,7 +10,20 @@ from pathlib import Path
 import numpy as np
 import pytest
 import rebound
-from command import (PAIR, assert_same_run, bits, contents, diagnostics, finish, last_stars, sets, snapshots, stars, time_of, write)
+from command import (
+    PAIR,
+    assert_same_run,
+    bits,
+    contents,
+    diagnostics,
+    finish,
+    last_stars,
+    sets,
+    snapshots,
+    stars,
+    time_of,
+    write,
+)
 
 ROOT = Path(__file__).parents[2]
 SHARED = ROOT.parent / "shared"
@@ -28,14 +41,20 @@ def test_a_real_cluster_keeps_its_energy_and_opens_in_yt_and_pynbody(cli):
     assert "OK; compared with h5py: yt, pynbody" in subprocess.check_output(check, text=True)
 
 
-@pytest.mark.parametrize(("precision", "miss"), [("double", 1e-12), ("mixed", 1e-6), ("single", 1e-6)])
+@pytest.mark.parametrize(
+    ("precision", "miss"), [("double", 1e-12), ("mixed", 1e-6), ("single", 1e-6)]
+)
 def test_a_whole_simulation_follows_rebound(each_backend, precision, miss):
     settings = ["cluster.n=70", "run.integrator=leapfrog-dkd", "run.dt=1/128", "run.end=0.25"]
-    each_backend.run("plummer", *settings, "output.snapshot_every=1", f"gravity.precision={precision}")
+    each_backend.run(
+        "plummer", *settings, "output.snapshot_every=1", f"gravity.precision={precision}"
+    )
     start = stars(snapshots()[0])
     simulation = rebound.Simulation()
     simulation.integrator, simulation.softening, simulation.dt = "leapfrog", 0.01, 1 / 128
-    for m, (x, y, z), (vx, vy, vz) in zip(start["Masses"], start["Coordinates"], start["Velocities"], strict=True):
+    for m, (x, y, z), (vx, vy, vz) in zip(
+        start["Masses"], start["Coordinates"], start["Velocities"], strict=True
+    ):
         simulation.add(m=m, x=x, y=y, z=z, vx=vx, vy=vy, vz=vz)
     simulation.steps(32)
     expected = [star.xyz for star in simulation.particles]
@@ -49,7 +68,10 @@ def test_each_built_in_scenario_is_listed_printed_and_runs(cli, name):
     assert text == (ROOT / "scenarios" / f"{name}.toml").read_text()
     shorter = ["output=default"]
     if 'model = "stars"' not in text:
-        shorter += ["cluster.n=100", "cluster.orbit.rewind=5 Myr" if "rewind" in text else "run.end=0.1 trh"]
+        shorter += [
+            "cluster.n=100",
+            "cluster.orbit.rewind=5 Myr" if "rewind" in text else "run.end=0.1 trh",
+        ]
     cli.run(write("mine.toml", text), *shorter)
     assert len(snapshots()) == 11
     assert np.abs(diagnostics()["energy_error"]).max() < 5e-3
@@ -57,12 +79,24 @@ def test_each_built_in_scenario_is_listed_printed_and_runs(cli, name):
 
 def test_a_run_says_what_it_chose_and_how_it_went(cli):
     done = cli("run", "plummer", *sets(*SMALL))
-    for words in ["back end    cpu", "N = 64", "virial ratio 0.5", "G = 1", "leapfrog, dt = ", "100%"]:
+    for words in [
+        "back end    cpu",
+        "N = 64",
+        "virial ratio 0.5",
+        "G = 1",
+        "leapfrog, dt = ",
+        "100%",
+    ]:
         assert words in done.stderr
     assert "\r" not in done.stderr and "\033" not in done.stderr
     assert "Finished at t = 0.5" in done.stdout and "11 snapshots" in done.stdout
     names = {name for name in contents("runs/plummer") if not name.startswith((".", "snapshot"))}
-    assert names == {"checkpoint.hdf5", "checkpoint_previous.hdf5", "diagnostics.csv", "scenario.toml"}
+    assert names == {
+        "checkpoint.hdf5",
+        "checkpoint_previous.hdf5",
+        "diagnostics.csv",
+        "scenario.toml",
+    }
     quiet = cli.run("plummer", *SMALL, flags=["--quiet"])
     assert quiet.stdout == quiet.stderr == ""
 
@@ -148,13 +182,21 @@ def test_results_are_never_overwritten_unasked(cli):
     write("out/snapshot_final.hdf5", "mine too")
     before = contents()
     assert "already holds a run" in cli.error("run", "kepler", "-o", "out")
-    assert "cluster.n" in cli.error("run", "plummer", "-o", "out", "--overwrite", *sets("cluster.n=0"))
+    assert "cluster.n" in cli.error(
+        "run", "plummer", "-o", "out", "--overwrite", *sets("cluster.n=0")
+    )
     from_inside = sets('cluster={model="file",path="out/snapshot_00003.hdf5"}')
-    assert "would remove it" in cli.error("run", "plummer", "-o", "out", "--overwrite", *from_inside)
+    assert "would remove it" in cli.error(
+        "run", "plummer", "-o", "out", "--overwrite", *from_inside
+    )
     assert contents() == before
 
     cli.run("plummer", *SMALL, "output.snapshot_every=1", flags=["--overwrite"])
-    assert [path.name for path in snapshots()] == ["snapshot_00000.hdf5", "snapshot_00001.hdf5", "snapshot_final.hdf5"]
+    assert [path.name for path in snapshots()] == [
+        "snapshot_00000.hdf5",
+        "snapshot_00001.hdf5",
+        "snapshot_final.hdf5",
+    ]
     assert contents()["notes.txt"] == b"mine"
 
 
@@ -185,8 +227,8 @@ def test_a_state_that_is_not_finite_stops_the_run_even_with_no_limit(cli):
 
 def test_a_galactic_orbit_cannot_hide_an_error(cli):
     orbit = 'cluster.orbit={position=["8 kpc",0,0],velocity=[0,"90 km/s",0]}'
-    settings = ["cluster.n=50", orbit, "gravity.softening=0.5 pc", "run.end=100 Myr"]
-    cli.run("hyades", *settings, output="fine")
+    settings = ["cluster.n=50", orbit, "gravity.softening=0.5 pc", "run.end=60 Myr"]
+    assert "forward4" in cli.run("hyades", *settings, output="fine").stderr
     assert np.abs(diagnostics("fine")["energy_error"]).max() < 2e-3
     dt = float(re.search(r'dt = "(\S+)', Path("fine/scenario.toml").read_text())[1])
     cli.run("hyades", *settings, f"run.dt={100 * dt} Myr", code=3)

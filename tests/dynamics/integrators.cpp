@@ -30,7 +30,8 @@ Particles kepler_pair(double eccentricity) {
 }
 
 double energy_error_of(const Particles& pair) {
-  const double energy = norm_squared(pair.velocity[1] - pair.velocity[0]) / 2 - 1 / norm(pair.separation(0, 1));
+  const double energy =
+      norm_squared(pair.velocity[1] - pair.velocity[0]) / 2 - 1 / norm(pair.separation(0, 1));
   return std::abs(energy / -0.5 - 1);
 }
 
@@ -80,16 +81,18 @@ TEST_CASE("every integrator converges at its stated order on a Kepler orbit") {
 }
 
 TEST_CASE("no force is taken twice") {
-  const std::map<std::string, int> table{{"leapfrog", 1}, {"leapfrog-dkd", 1}, {"yoshida4", 3},
-      {"yoshida4-dkd", 3}, {"yoshida6", 7}, {"yoshida8", 15}, {"forward4", 3}, {"blanes-moan4", 6},
-      {"euler", 1}, {"symplectic-euler", 1}, {"rk4", 4}};
+  const std::map<std::string, int> table{
+      {"leapfrog", 1}, {"leapfrog-dkd", 1},     {"yoshida4", 3}, {"yoshida4-dkd", 3},
+      {"yoshida6", 7}, {"yoshida8", 15},        {"forward4", 3}, {"blanes-moan4", 6},
+      {"euler", 1},    {"symplectic-euler", 1}, {"rk4", 4}};
   for (const Integrator& integrator : integrators()) {
     INFO(std::string(integrator.name));
     Trial trial(usable_backends().front(), kepler_pair(0), {}, integrator.name);
     trial.after(1, 0.01);
     const std::uint64_t first = trial.backend->force_evaluations();
     trial.after(10, 0.01);
-    CHECK(trial.backend->force_evaluations() - first == 10 * table.at(std::string(integrator.name)));
+    CHECK(trial.backend->force_evaluations() - first ==
+          10 * table.at(std::string(integrator.name)));
   }
 }
 
@@ -121,8 +124,12 @@ TEST_CASE("kicks and drifts conserve momentum and angular momentum to rounding")
     for (const Integrator& integrator : integrators()) {
       if (integrator.name == "euler" || integrator.name == "rk4") continue;
       INFO(backend.name, " with ", std::string(integrator.name));
-      const Particles end = Trial(backend, start, {.softening = 0.05}, integrator.name).after(50, 0.02);
-      CHECK(largest_distance(momenta(end), momenta(start)) < 1e-14);
+      const Particles end =
+          Trial(backend, start, {.softening = 0.05}, integrator.name).after(50, 0.02);
+      CHECK(norm(momenta(end)[0] - momenta(start)[0]) < 1e-14);
+      // A force from a displaced position is not quite central: its torque is of order dt^4.
+      CHECK(norm(momenta(end)[1] - momenta(start)[1]) <
+            (integrator.name == "forward4" ? 1e-9 : 1e-14));
     }
   }
 }
@@ -131,7 +138,8 @@ TEST_CASE("leapfrog is stable up to dt = 2 / omega and no further") {
   const auto farthest = [](double dt) {
     Trial trial(usable_backends().front(), oscillator(), spring, "leapfrog");
     double largest = 0;
-    for (int step = 0; step < 500; ++step) largest = std::max(largest, norm(trial.after(1, dt).position[0]));
+    for (int step = 0; step < 500; ++step)
+      largest = std::max(largest, norm(trial.after(1, dt).position[0]));
     return largest;
   };
   CHECK(farthest(1.99) <= 1);
