@@ -24,13 +24,15 @@ const Integrator* read_integrator(Section& run, bool softened) {
   return integrator;
 }
 
-Precision read_precision(Section& gravity, bool nested) {
+Precision read_precision(Section& gravity, const Section& run, bool nested) {
   std::vector<std::string_view> names;
   for (const Precision precision : precisions) names.push_back(name_of(precision));
   names.emplace_back("auto");
   const std::size_t chosen = gravity.fallback("precision", {"auto"}).choice("precision", names);
   if (chosen < precisions.size()) return precisions.at(chosen);
-  return nested ? Precision::fp32 : Precision::fp64;
+  // The rounding of a smooth force in floats changes the energy by about 1e-10 in an interval.
+  const bool is_single_enough = nested && !(run.has("tolerance") && run.number("tolerance") < 1e-9);
+  return is_single_enough ? Precision::fp32 : Precision::fp64;
 }
 
 double read_start(Section& run, const std::optional<Orbit>& orbit, double file_time) {
@@ -85,7 +87,7 @@ Settings read_settings(Document& document, const UnitSystem& units, double file_
   settings.gravity.softening =
       gravity.fallback("softening", {0.0}).not_negative("softening", measures::length);
   settings.integrator = read_integrator(run, settings.gravity.softening != 0);
-  settings.gravity.precision = read_precision(gravity, settings.is_nested());
+  settings.gravity.precision = read_precision(gravity, run, settings.is_nested());
   document.put("gravity.precision", {std::string(name_of(settings.gravity.precision))});
 
   settings.start = read_start(run, settings.orbit, file_time);
