@@ -52,6 +52,23 @@ TEST_CASE("a lone star, and stars with no mass, follow the field") {
   }
 }
 
+TEST_CASE("planets get a step that suits their orbits, however light they are") {
+  for (const int planets : {3, 30}) {
+    Particles stars = one_star();
+    for (int k = 0; k < planets; ++k) {
+      const Orbit orbit = kepler_drift(ellipse(1, 1 + 0.1 * k, 0.02, 0.01 * k), 7.0 * k);
+      stars.add(1e-8, orbit.separation, orbit.velocity);
+    }
+    NestedRun run(usable_backends().front(), stars, {.end = 20, .outputs = 1});
+    REQUIRE(run.settings.dt < 20);
+    const Particles expected = by_runge_kutta(stars, 20, 4000);
+    const Particles last = run.outputs().back();
+    for (int k = 1; k <= planets; ++k) {
+      CHECK(norm(last.separation(0, k) - expected.separation(0, k)) < 1e-5);
+    }
+  }
+}
+
 TEST_CASE("a triple's Kozai-Lidov cycle reaches the eccentricity of theory when theory says") {
   // A test particle round one of two equal stars on a circle, to quadrupole order.
   const double inclination = 65 * pi / 180;

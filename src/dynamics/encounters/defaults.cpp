@@ -105,20 +105,21 @@ NestedSettings nested_defaults(const Particles& stars, const Gravity& gravity,
                                const HenonUnits& henon, bool on_gpu, std::optional<double> dt,
                                std::optional<double> split_radius,
                                std::optional<double> tolerance) {
+  const HenonUnits units = encounters::orbit_units(stars, henon);
   const bool is_handful = stars.size() <= handful;
   if (!tolerance) tolerance = is_handful ? handful_tolerance : cluster_tolerance;
   const double refinement = std::clamp(std::pow(cluster_tolerance / *tolerance, 0.25), 0.25, 32.0);
   if (!split_radius) {
     split_radius =
-        is_handful ? handful_radius * henon.length : cheapest_radius(stars, henon, on_gpu);
+        is_handful ? handful_radius * units.length : cheapest_radius(stars, units, on_gpu);
   }
   if (!dt) {
     const double radius =
-        std::min(*split_radius / henon.length, is_handful ? handful_radius : 0.25);
+        std::min(*split_radius / units.length, is_handful ? handful_radius : 0.25);
     // The margin keeps rounding from halving a step that is a power of two already.
-    double longest = henon.time() * 1.001 *
+    double longest = units.time() * 1.001 *
                      std::min(radius / (steps_per_radius(stars.size()) * refinement), handful_dt);
-    const double frequency = field_frequency(stars, gravity.field, henon.length);
+    const double frequency = field_frequency(stars, gravity.field, units.length);
     if (std::isnormal(frequency)) {
       longest = std::min(longest, 1 / (steps_per_radian * refinement * frequency));
     }
@@ -128,6 +129,17 @@ NestedSettings nested_defaults(const Particles& stars, const Gravity& gravity,
 }
 
 namespace encounters {
+
+HenonUnits orbit_units(const Particles& stars, HenonUnits henon) {
+  double total = 0;
+  double in_pairs = 0;
+  for (const double mass : stars.mass) {
+    in_pairs += 2 * mass * total;
+    total += mass;
+  }
+  if (in_pairs > 0) henon.length *= std::min(1.0, 2 * in_pairs / (total * total));
+  return henon;
+}
 
 Splitting top_splitting(const NestedSettings& settings, double direction, const HenonUnits& henon,
                         double energy_scale) {

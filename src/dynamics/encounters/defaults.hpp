@@ -6,6 +6,10 @@
 // What follows from the three settings.
 namespace kickdrift::encounters {
 
+/// Hénon's units, unless one body holds most of the mass. G M^2 / 4|E| is then far wider than any
+/// orbit, and is cut down by the part of M^2 that lies in pairs.
+HenonUnits orbit_units(const Particles& stars, HenonUnits henon);
+
 Splitting top_splitting(const NestedSettings& settings, double direction, const HenonUnits& henon,
                         double energy_scale);
 

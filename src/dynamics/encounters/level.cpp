@@ -30,6 +30,9 @@ void Level::prepare(Group group, const Splitting& splitting) {
   stars_ = group.stars;
   splitting_ = splitting;
   effort_ = {};
+  if (!group.pairs.empty()) {  // To name the group, should no solver within it do any work.
+    effort_.costliest = {0.5, stars_[group.pairs[0].first].id, stars_[group.pairs[0].second].id};
+  }
   knots_.tie(stars_, group.pairs, splitting.dt);
   const double duration = splitting.depth == 0 ? splitting.dt : 2 * splitting.dt;
   radii_.choose(group.pairs, knots_, splitting.radii, splitting.dt, duration);

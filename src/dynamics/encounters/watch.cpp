@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <bit>
 
 namespace kickdrift::encounters {
@@ -10,8 +11,11 @@ namespace {
 /// Halvings at which the step is over ten times shorter.
 constexpr int slow_halvings = 4;
 
-/// In pair forces of the few-body solver, which take as long as a hundred of the smooth sum's.
-double ordinary_step_work(double n) { return n * n / 50 + 20 * n + 2000; }
+/// In pair forces of the few-body solver, which take as long as a hundred of the smooth sum's. A
+/// handful of stars take one long step where a cluster takes 32.
+double ordinary_interval_work(double n, double steps) {
+  return (n * n / 50 + 20 * n + 2000) * std::max(steps, 32.0);
+}
 
 std::string blame(const Culprits& roughest) {
   if (roughest.weight == 0) return "no stars were close, so run.dt is too long for the orbits";
@@ -22,8 +26,7 @@ std::string blame(const Culprits& roughest) {
 }  // namespace
 
 Watch::Watch(std::size_t star_count, std::uint64_t steps_per_interval)
-    : ordinary_step_work_(ordinary_step_work(star_count)),
-      ordinary_interval_work_(ordinary_step_work_ * steps_per_interval) {}
+    : ordinary_interval_work_(ordinary_interval_work(star_count, steps_per_interval)) {}
 
 void Watch::begin_pass(int halvings) {
   halvings_ = halvings;
@@ -44,7 +47,7 @@ void Watch::note_step(double time, const Effort& effort, const Culprits& roughes
   slowdown_to_report_ = 10 * slowdown;
   warnings_.push_back(fmt::format(
       "near time {:.6g} the run is over {:.0f} times slower than usual for its size, because of "
-      "stars {} and {} and their neighbours",
+      "stars {} and {} and their neighbours; a looser run.tolerance may help",
       time, slowdown, effort_.costliest.first_id, effort_.costliest.second_id));
 }
 

@@ -26,7 +26,6 @@ class Watch {
   std::vector<std::string> take_warnings() { return std::exchange(warnings_, {}); }
 
  private:
-  double ordinary_step_work_;
   double ordinary_interval_work_;
   int halvings_ = 0;
   Effort effort_;
