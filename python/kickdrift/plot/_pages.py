@@ -48,7 +48,7 @@ def summary(run: Run) -> Figure:
     else:
         figure = Figure(figsize=(11.5, 8.8) if on_orbit(last) else (13, 6.4), layout="constrained")
         if on_orbit(last):
-            above, below = figure.subfigures(2, height_ratios=(1.8, 1))
+            above, below = figure.subfigures(2, squeeze=False, height_ratios=(1.8, 1)).flat
             panels = above.subplot_mosaic("AC") | below.subplot_mosaic("BED")
             _tails.tails(last, panels["C"], run=run)
         else:
