@@ -108,7 +108,7 @@ class Node {
                    const Shape& shape) const;
   Node add_chunked(const std::string& name, std::int64_t type, const void* values,
                    const Shape& shape) const;
-  void read_numbers(Type type, void* values, const Shape& shape) const;
+  void read_numbers(Type type, void* values, const Shape& expected) const;
   void set_numbers(const std::string& name, Type type, const void* values,
                    const Shape& shape) const;
   void get_numbers(const std::string& name, Type type, void* values, std::size_t count) const;

@@ -207,3 +207,18 @@ def test_very_many_outputs_leave_memory_and_open_files_flat(cli):
     finally:
         process.kill()
         process.communicate()
+
+
+def test_a_cuda_error_gives_one_line_and_the_run_resumes(cli, variant):
+    on_standin = type(cli)([variant("standin", "the CUDA Toolkit")], ["--backend=cuda"])
+    on_standin.run("plummer", *SMALL, output="unbroken")
+    faulty = os.environ | {"KICKDRIFT_STANDIN_FAULT_AFTER": "300"}
+    stderr = on_standin.run("plummer", *SMALL, flags=["-q"], env=faulty, code=1).stderr
+    assert stderr.count("\n") == 1 and "illegal memory access" in stderr
+    assert 1 <= len(snapshots()) < 5
+    on_standin("resume", "out")
+    assert_same_run("out", "unbroken")
+
+    small = os.environ | {"KICKDRIFT_STANDIN_MEMORY": "500000"}
+    assert "0.5 MB free" in on_standin.error("run", "plummer", env=small, code=1)
+    assert not Path("runs").exists()

@@ -21,7 +21,7 @@ def test_without_a_gpu_auto_says_why_and_cuda_is_an_error(cli, why_no_gpu):
 def test_a_run_refuses_a_kernel_whose_first_forces_are_wrong(cli, variant):
     broken = type(cli)([variant("planted", "the CUDA Toolkit")])
     assert "first force" in broken.error("run", "plummer", "--set=cluster.n=2400", code=1)
-    assert "checks failed" in broken.error("check", code=1)
+    assert "checks failed" in broken.error("check", "--backend=cuda", code=1)
 
 
 def test_the_benchmark_reports_rates_that_agree_with_each_other(cli):
