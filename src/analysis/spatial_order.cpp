@@ -9,9 +9,7 @@ namespace {
 
 void sort_into_halves(std::span<Site> sites, std::size_t leaf_size) {
   if (sites.size() <= leaf_size) return;
-  const Box box = bounding_box(sites);
-  const Vec3 extent = box.high - box.low;
-  const auto longest = *std::ranges::max_element(axes, {}, [&](auto axis) { return extent.*axis; });
+  const Axis longest = longest_axis(bounding_box(sites));
   const std::size_t half = sites.size() / 2;
   std::ranges::nth_element(sites, sites.begin() + half, {},
                            [&](const Site& site) { return site.position.*longest; });
@@ -34,9 +32,19 @@ Box bounding_box(std::span<const Site> sites) {
   return box;
 }
 
-std::vector<Site> spatial_order(const Particles& stars, std::size_t leaf_size) {
+Axis longest_axis(const Box& box) {
+  const Vec3 extent = box.high - box.low;
+  return std::ranges::max(axes, {}, [&](Axis axis) { return extent.*axis; });
+}
+
+std::vector<Site> sites_of(const Particles& stars) {
   std::vector<Site> sites(stars.size());
   for (std::uint32_t row = 0; row < sites.size(); ++row) sites[row] = {stars.position[row], row};
+  return sites;
+}
+
+std::vector<Site> spatial_order(const Particles& stars, std::size_t leaf_size) {
+  std::vector<Site> sites = sites_of(stars);
   sort_into_halves(sites, leaf_size);
   return sites;
 }

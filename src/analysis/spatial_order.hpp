@@ -9,6 +9,7 @@
 
 namespace kickdrift {
 
+using Axis = double Vec3::*;
 inline constexpr std::array axes{&Vec3::x, &Vec3::y, &Vec3::z};
 
 /// A star's position together with its row, so that it can be sorted.
@@ -24,6 +25,11 @@ struct Box {
 
 /// `sites` must not be empty.
 Box bounding_box(std::span<const Site> sites);
+
+Axis longest_axis(const Box& box);
+
+/// In the order of the rows.
+std::vector<Site> sites_of(const Particles& stars);
 
 /// The stars in the order of a balanced k-d tree: each half of the list fills a box of its own, as
 /// does each half of a half, down to `leaf_size` stars.

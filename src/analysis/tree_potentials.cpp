@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <numeric>
 
 #include "analysis/energy.hpp"
 #include "analysis/parallel.hpp"
@@ -9,7 +10,7 @@
 namespace kickdrift {
 namespace {
 
-constexpr std::size_t leaf_size = 32;
+constexpr std::size_t leaf_size = 16;
 
 /// A cell counts as a point mass from farther than this many of its radii.
 constexpr double opening_distance = 2;
@@ -24,7 +25,18 @@ struct Cell {
   bool is_leaf() const { return sites.size() <= leaf_size; }
 };
 
-void add_cells(const Particles& stars, std::span<const Site> sites, std::vector<Cell>& cells) {
+/// Cuts across the middle of the longest side, and returns how many sites lie before the cut. A cut
+/// at the median would leave needles that reach from the core to the halo, and are near to all.
+std::size_t cut(std::span<Site> sites) {
+  const Box box = bounding_box(sites);
+  const auto axis = longest_axis(box);
+  const double middle = std::midpoint(box.low.*axis, box.high.*axis);
+  const auto after =
+      std::ranges::partition(sites, [&](const Site& site) { return site.position.*axis < middle; });
+  return after.size() == sites.size() ? sites.size() / 2 : sites.size() - after.size();
+}
+
+void add_cells(const Particles& stars, std::span<Site> sites, std::vector<Cell>& cells) {
   const std::size_t index = cells.size();
   cells.push_back({.sites = sites});
   double mass = 0;
@@ -35,7 +47,8 @@ void add_cells(const Particles& stars, std::span<const Site> sites, std::vector<
       moment += stars.mass[site.row] * site.position;
     }
   } else {
-    for (const auto half : {sites.first(sites.size() / 2), sites.subspan(sites.size() / 2)}) {
+    const std::size_t before = cut(sites);
+    for (const auto half : {sites.first(before), sites.subspan(before)}) {
       const std::size_t child = cells.size();
       add_cells(stars, half, cells);
       mass += cells[child].mass;
@@ -50,12 +63,12 @@ void add_cells(const Particles& stars, std::span<const Site> sites, std::vector<
   cells[index] = {sites, mass, centre, std::sqrt(radius_squared), cells.size()};
 }
 
-double distance(const Box& box, Vec3 point) {
+double distance_squared(const Box& box, Vec3 point) {
   Vec3 gap;
   for (const auto axis : axes) {
     gap.*axis = point.*axis - std::clamp(point.*axis, box.low.*axis, box.high.*axis);
   }
-  return norm(gap);
+  return norm_squared(gap);
 }
 
 /// The potentials at the stars of one leaf, laid out for the compiler to vectorise.
@@ -85,7 +98,8 @@ void sum_leaf(const Particles& stars, std::span<const Cell> cells, const Cell& l
   Targets targets(leaf.sites);
   for (std::size_t index = 0; index < cells.size();) {
     const Cell& cell = cells[index];
-    const bool far = distance(box, cell.centre) > opening_distance * cell.radius;
+    const double reach = opening_distance * cell.radius;
+    const bool far = distance_squared(box, cell.centre) > reach * reach;
     if (&cell == &leaf) {
       for (std::size_t k = 0; k < count; ++k) {
         const Site& site = leaf.sites[k];
@@ -108,7 +122,7 @@ void sum_leaf(const Particles& stars, std::span<const Cell> cells, const Cell& l
 std::vector<double> estimate_potentials(const Particles& stars) {
   std::vector<double> potential(stars.size());
   if (potential.empty()) return potential;
-  const std::vector<Site> sites = spatial_order(stars, leaf_size);
+  std::vector<Site> sites = sites_of(stars);
   std::vector<Cell> cells;
   add_cells(stars, sites, cells);
   for_each_index(cells.size(), /*grain=*/16, [&](std::size_t index) {
