@@ -86,8 +86,9 @@ TEST_CASE("the Hénon length is G M^2 / 4|E|, but at most two virial radii") {
     const Scales scales = scales_of(generate({.n = 300, .virial_ratio = q}));
     // In a cold cluster, chance neighbours are hard binaries and take a little of W with them.
     const double tolerance = q == 0 ? 0.02 : 1e-12;
-    CHECK(scales.henon.length == near(q < 0.75 ? 0.5 / (1 - q) : 2, tolerance));
-    CHECK(scales.energy_scale == near((1 + q) / 6, tolerance));
+    const double binding = q < 0.75 ? 0.25 / (1 - q) : 1;  // E = -1/4, or else W = -1.
+    CHECK(scales.henon.length == near(1, tolerance));
+    CHECK(scales.energy_scale == near((1 + q) * binding / 3, tolerance));
   }
 }
 
