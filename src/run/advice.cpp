@@ -22,7 +22,12 @@ void advise_on_virial_ratio(const Particles& stars, double virial_ratio, Reporte
 
 void advise_on_settings(const Setup& setup, const Hardware& hardware, Reporter& reporter) {
   const Gravity& gravity = setup.settings.gravity;
-  if (setup.at_start) advise_on_virial_ratio(setup.stars, setup.at_start->virial_ratio, reporter);
+  if (gravity.softening > 0 && Document(setup.scenario, "").has("cluster.binaries")) {
+    reporter.warning(
+        "gravity.softening unbinds every binary that is closer than it; set it to 0 to keep them");
+  } else if (setup.at_start) {
+    advise_on_virial_ratio(setup.stars, setup.at_start->virial_ratio, reporter);
+  }
   if (!setup.settings.is_nested() && gravity.softening == 0) {
     if (count_massive(setup.stars) >= smallest_cluster) {
       reporter.warning(

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <boost/algorithm/string/case_conv.hpp>
+#include <boost/algorithm/string/replace.hpp>
 #include <boost/algorithm/string/trim.hpp>
 #include <numeric>
 #include <vector>
@@ -26,7 +27,10 @@ std::size_t edit_distance(std::string_view a, std::string_view b) {
 }  // namespace
 
 std::string folded(std::string_view text) {
-  return boost::to_lower_copy(boost::trim_copy(std::string(text)));
+  std::string plain(text);
+  // Papers and web pages put these between a number and its unit.
+  for (const char* space : {"\u00a0", "\u2009", "\u202f"}) boost::replace_all(plain, space, " ");
+  return boost::to_lower_copy(boost::trim_copy(plain));
 }
 
 std::string_view nearest(std::string_view word, std::span<const std::string_view> candidates) {

@@ -268,3 +268,17 @@ def test_what_is_incomplete_or_in_wrong_units_is_refused(evolve, tmp_path, chang
     with pytest.raises(kickdrift.InputError, match=message):
         evolve(**{"run": {"end": 1}} | changes | {"cluster": cluster})
     assert not any(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("space", ["", " ", "\N{NO-BREAK SPACE}", "\N{THIN SPACE}"])
+def test_any_space_may_stand_before_a_unit(evolve, space):
+    run = evolve(cluster=listed([[1, 0, 0, 0, 0, 0, 0]]), run={"end": f"2{space}Gyr"})
+    assert run[-1].time == 2000
+
+
+def test_softened_binaries_are_blamed_on_the_softening_and_not_the_units(evolve, capsys):
+    cluster = {"model": "plummer", "n": 64, "binaries": {"fraction": 0.5}}
+    run = {"end": 0.01, "max_energy_error": np.inf}
+    evolve(cluster=cluster, gravity={"softening": 0.01}, run=run)
+    printed = capsys.readouterr().err
+    assert "gravity.softening unbinds" in printed and "units right" not in printed
