@@ -82,8 +82,10 @@ InitialState make_initial_state(Document& document, const Summing& summing) {
     stars.origin = follow_orbit(orbit->at_time_zero, gravity.field,
                                 given.units.from_clock(state.settings.start));
   }
-  if (gravity.softening > 0 || !gravity.field.empty() || state.settings.orbit) {
+  if (gravity.softening > 0 && !state.survey.is_estimate) {
     state.survey = survey_stars(stars, gravity, summing);
+  } else if (gravity.softening > 0 || !gravity.field.empty() || state.settings.orbit) {
+    remeasure(state.survey, stars, gravity);
   }
   if (!std::isfinite(state.survey.diagnostics.total_energy)) {
     throw InputError(document.place_of(gravity.field.empty() ? "cluster" : "field[0]") +

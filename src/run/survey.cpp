@@ -29,9 +29,13 @@ Survey survey_stars(const Particles& stars, const Gravity& gravity, const Summin
         std::ranges::all_of(survey.potential, [](double each) { return std::isfinite(each); });
   }
   if (!survey.is_estimate) survey.potential = summed_potentials(stars, gravity, summing.hardware);
+  remeasure(survey, stars, gravity);
+  return survey;
+}
+
+void remeasure(Survey& survey, const Particles& stars, const Gravity& gravity) {
   survey.diagnostics = measure(stars, survey.potential, gravity);
   survey.scales = measure_scales(stars, survey.potential, gravity, survey.diagnostics);
-  return survey;
 }
 
 }  // namespace kickdrift

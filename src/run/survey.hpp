@@ -29,4 +29,7 @@ std::vector<double> summed_potentials(const Particles& stars, const Gravity& gra
 
 Survey survey_stars(const Particles& stars, const Gravity& gravity, const Summing& summing);
 
+/// Surveys the same stars in another field or frame, with the potentials that `survey` has.
+void remeasure(Survey& survey, const Particles& stars, const Gravity& gravity);
+
 }  // namespace kickdrift
