@@ -7,6 +7,7 @@
 #include "kernels/cuda/device_array.cuh"
 #include "kernels/cuda/pair_search.cuh"
 #include "kernels/cuda/star_kernels.cuh"
+#include "kernels/cuda/team_sum.cuh"
 #include "kickdrift/error.hpp"
 
 namespace kickdrift::gpu {
@@ -29,10 +30,6 @@ struct PlannedSum {
   std::size_t slab_values;
 };
 
-struct FreePinned {
-  void operator()(void* memory) const { static_cast<void>(cudaFreeHost(memory)); }
-};
-
 class CudaBackend final : public Backend {
  public:
   CudaBackend(const Hardware& hardware, const Particles& stars, const Gravity& gravity)
@@ -48,11 +45,7 @@ class CudaBackend final : public Backend {
     mass_.upload(stars.mass);
     field_.upload(gravity.field);
     reach_.assign_zeros(stars.size());
-    if (team_->share().count > 1) {
-      void* memory = nullptr;
-      check(cudaMallocHost(&memory, stars.size() * sizeof(Vec3)), "pinning host memory");
-      staging_.reset(static_cast<Vec3*>(memory));
-    }
+    if (team_->share().count > 1) team_sum_.emplace(*team_, stars.size());
     upload(stars);
   }
 
@@ -64,7 +57,7 @@ class CudaBackend final : public Backend {
   std::vector<double> potentials() override {
     catch_up();
     const Slabs slabs = enqueue(potentials_, state_.position.span());
-    enqueue_potentials(slabs, potential_.resize(mass_.size()));
+    enqueue_totals(slabs, potential_.resize(mass_.size()));
     std::vector<double> result = potential_.download();
     team_->sum(result);
     return result;
@@ -99,7 +92,8 @@ class CudaBackend final : public Backend {
     return state_.memory_bytes() + saved_.memory_bytes() + mass_.memory_bytes() +
            reach_.memory_bytes() + field_.memory_bytes() + probe_.memory_bytes() +
            potential_.memory_bytes() + slabs_.memory_bytes() + rows_.memory_bytes() +
-           row_states_.memory_bytes() + search_.memory_bytes();
+           row_states_.memory_bytes() + search_.memory_bytes() +
+           (team_sum_ ? team_sum_->memory_bytes() : 0);
   }
 
  private:
@@ -133,18 +127,13 @@ class CudaBackend final : public Backend {
     }
     catch_up();
     backlog_.slabs = enqueue(forces_, position);
-    if (staging_) sum_over_team();
+    if (team_sum_) {
+      catch_up();
+      (*team_sum_)(state_.acceleration);
+    }
     backlog_.field = field_.span();
     backlog_.summed_at = position;
     backlog_.frame = frame;
-  }
-
-  void sum_over_team() {
-    catch_up();
-    const std::span staged(staging_.get(), mass_.size());
-    state_.acceleration.download_to(staged);
-    team_->sum({&staged.front().x, 3 * staged.size()});
-    state_.acceleration.upload(staged);
   }
 
   void upload_stars(const Particles& stars) override {
@@ -214,7 +203,7 @@ class CudaBackend final : public Backend {
   DeviceArray<std::uint32_t> rows_;
   DeviceArray<StarState> row_states_;
   PairSearch search_;
-  std::unique_ptr<Vec3, FreePinned> staging_;  ///< Only in a team.
+  std::optional<TeamSum> team_sum_;
 };
 
 }  // namespace

@@ -34,12 +34,12 @@ __global__ void catch_up(DeviceStars stars, Backlog backlog) {
   stars.acceleration[i] = acceleration;
 }
 
-__global__ void total_potentials(Slabs slabs, DeviceSpan<double> potential) {
+__global__ void add_slabs(Slabs slabs, DeviceSpan<double> totals) {
   const std::size_t i = item_index();
-  if (i >= potential.size()) return;
+  if (i >= totals.size()) return;
   double total[1];
   slabs.add_up(i, total);
-  potential[i] = total[0];
+  totals[i] = total[0];
 }
 
 __global__ void read_rows(DeviceStars stars, DeviceSpan<const std::uint32_t> rows,
@@ -67,8 +67,8 @@ void enqueue_backlog(const DeviceStars& stars, const Backlog& backlog) {
   launch_for_each(catch_up, stars.position.size(), stars, backlog);
 }
 
-void enqueue_potentials(const Slabs& slabs, DeviceSpan<double> potential) {
-  launch_for_each(total_potentials, potential.size(), slabs, potential);
+void enqueue_totals(const Slabs& slabs, DeviceSpan<double> totals) {
+  launch_for_each(add_slabs, totals.size(), slabs, totals);
 }
 
 void enqueue_read(const DeviceStars& stars, DeviceSpan<const std::uint32_t> rows,

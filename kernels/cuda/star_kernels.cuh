@@ -44,7 +44,8 @@ struct Backlog {
 
 void enqueue_backlog(const DeviceStars& stars, const Backlog& backlog);
 
-void enqueue_potentials(const Slabs& slabs, DeviceSpan<double> potential);
+/// For slabs of one component.
+void enqueue_totals(const Slabs& slabs, DeviceSpan<double> totals);
 
 void enqueue_read(const DeviceStars& stars, DeviceSpan<const std::uint32_t> rows,
                   DeviceSpan<StarState> states);

@@ -22,6 +22,13 @@ void TimedTeam::sum(std::span<double> values) {
   seconds_in_sums_ += stopwatch.seconds();
 }
 
+void TimedTeam::sum_in_slices(std::span<double> values, std::span<double> parts,
+                              const AddParts& add) {
+  const Stopwatch stopwatch;
+  team_.sum_in_slices(values, parts, add);
+  seconds_in_sums_ += stopwatch.seconds();
+}
+
 double TimedTeam::time(const std::function<void()>& work) {
   seconds_in_sums_ = 0;
   const Stopwatch stopwatch;

@@ -15,6 +15,9 @@ class TimedTeam final : public Team {
 
   Share share() const override { return team_.share(); }
   void sum(std::span<double> values) override;
+  void sum_in_slices(std::span<double> values, std::span<double> parts,
+                     const AddParts& add) override;
+  bool reaches_gpu_memory() const override { return team_.reaches_gpu_memory(); }
 
   /// How long `work` takes on average over the team, so that all members decide alike.
   double time(const std::function<void()>& work);

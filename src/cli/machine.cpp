@@ -26,6 +26,9 @@ std::string Machine::description() const {
                                  info.detail, threads, threads == 1 ? "" : "s");
   if (const int processes = hardware.team->share().count; processes > 1) {
     text += fmt::format(" in each of {} processes", processes);
+    if (hardware.processor == Processor::cuda) {
+      text += hardware.team->reaches_gpu_memory() ? " on CUDA-aware MPI" : " through pinned memory";
+    }
   }
   return why_no_gpu.empty() ? text : fmt::format("{}; no GPU, as {}", text, why_no_gpu);
 }

@@ -1,4 +1,7 @@
 #include <mpi.h>
+#ifdef OPEN_MPI
+#include <mpi-ext.h>
+#endif
 
 #include <algorithm>
 #include <cmath>
@@ -22,28 +25,46 @@ class MpiTeam final : public Team {
  public:
   Share share() const override { return share_; }
 
-  /// MPI_Allreduce promises no order of additions, and so no bits. Here each rank adds one slice in
-  /// the order of the ranks, which moves as much data as the best of its algorithms.
   void sum(std::span<double> values) override {
     if (share_.count == 1) return;
-    const std::size_t ranks = share_.count;
-    const int slice = static_cast<int>((values.size() + ranks - 1) / ranks);
-    whole_.assign(values.begin(), values.end());
-    whole_.resize(ranks * slice);
-    parts_.resize(ranks * slice);
-    MPI_Alltoall(whole_.data(), slice, MPI_DOUBLE, parts_.data(), slice, MPI_DOUBLE,
-                 MPI_COMM_WORLD);
-    for (std::size_t rank = 1; rank < ranks; ++rank) {
-      for (int k = 0; k < slice; ++k) parts_[k] += parts_[rank * slice + k];
-    }
-    MPI_Allgather(parts_.data(), slice, MPI_DOUBLE, whole_.data(), slice, MPI_DOUBLE,
-                  MPI_COMM_WORLD);
-    std::copy_n(whole_.begin(), values.size(), values.begin());
+    const std::size_t slice = slice_size(values.size(), share_);
+    parts_.resize(share_.count * slice);
+    sum_in_slices(values, parts_, [&](std::span<double> mine) {
+      std::ranges::fill(mine, 0);
+      for (int rank = 0; rank < share_.count; ++rank) {
+        for (std::size_t k = 0; k < mine.size(); ++k) mine[k] += parts_[rank * slice + k];
+      }
+    });
   }
+
+  /// MPI_Allreduce promises no order of additions, and so no bits. This has each rank add one slice
+  /// in the order of the ranks, and moves no more data than the best of its algorithms.
+  void sum_in_slices(std::span<double> values, std::span<double> parts,
+                     const AddParts& add) override {
+    const int size = static_cast<int>(values.size());
+    const int slice = static_cast<int>(slice_size(size, share_));
+    std::vector<int> part_starts(share_.count);
+    std::vector<int> starts(share_.count);
+    std::vector<int> sizes(share_.count);
+    for (int rank = 0; rank < share_.count; ++rank) {
+      part_starts[rank] = rank * slice;
+      starts[rank] = std::min(rank * slice, size);
+      sizes[rank] = std::min(slice, size - starts[rank]);
+    }
+    const std::vector<int> part_sizes(share_.count, sizes[share_.index]);
+    MPI_Alltoallv(values.data(), sizes.data(), starts.data(), MPI_DOUBLE, parts.data(),
+                  part_sizes.data(), part_starts.data(), MPI_DOUBLE, MPI_COMM_WORLD);
+    add(values.subspan(starts[share_.index], sizes[share_.index]));
+    MPI_Allgatherv(MPI_IN_PLACE, 0, MPI_DOUBLE, values.data(), sizes.data(), starts.data(),
+                   MPI_DOUBLE, MPI_COMM_WORLD);
+  }
+
+#ifdef OMPI_HAVE_MPI_EXT_CUDA  // The standard has no way to ask.
+  bool reaches_gpu_memory() const override { return MPIX_Query_cuda_support() == 1; }
+#endif
 
  private:
   Share share_ = share_in(MPI_COMM_WORLD);
-  std::vector<double> whole_;
   std::vector<double> parts_;
 };
 

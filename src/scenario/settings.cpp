@@ -25,9 +25,8 @@ const Integrator* read_integrator(Section& run, bool softened) {
 }
 
 Precision read_precision(Section& gravity, const Section& run, bool nested) {
-  std::vector<std::string_view> names;
-  for (const Precision precision : precisions) names.push_back(name_of(precision));
-  names.emplace_back("auto");
+  std::vector<std::string_view> names(precisions.size() + 1, "auto");
+  std::ranges::transform(precisions, names.begin(), name_of);
   const std::size_t chosen = gravity.fallback("precision", {"auto"}).choice("precision", names);
   if (chosen < precisions.size()) return precisions.at(chosen);
   // The rounding of a smooth force in floats changes the energy by about 1e-10 in an interval.

@@ -73,6 +73,16 @@ def test_ranks_agree_with_one_process(cli, ranks, count, n, integrator, on_stand
     assert_close("out", "alone", 1e-10)
 
 
+@pytest.mark.parametrize("n", [1, 100])
+def test_a_cuda_aware_mpi_gives_the_bits_of_staging(ranks, monkeypatch, n):
+    settings = [*SHORT, f"cluster.n={n}", "field={kind='harmonic',omega=1}"]
+    monkeypatch.setenv("KICKDRIFT_STANDIN_DEVICES", "2")
+    assert "pinned" in ranks(3, on_standin=True).run("plummer", *settings, output="staged").stderr
+    monkeypatch.setenv("KICKDRIFT_STANDIN_AWARE_MPI", "1")
+    assert "CUDA-aware" in ranks(3, on_standin=True).run("plummer", *settings).stderr
+    assert_same_run("out", "staged")
+
+
 def test_ranks_resume_bit_for_bit_and_on_another_number(cli, ranks):
     settings = [*SHORT, "cluster.n=1000"]
     ranks(3).run("plummer", *settings, output="unbroken")
