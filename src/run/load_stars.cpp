@@ -1,6 +1,7 @@
 #include "run/load_stars.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <cmath>
 

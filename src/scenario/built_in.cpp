@@ -1,6 +1,7 @@
 #include "scenario/built_in.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <array>
 #include <vector>

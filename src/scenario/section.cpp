@@ -1,6 +1,7 @@
 #include "scenario/section.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <cmath>
 
