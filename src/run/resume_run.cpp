@@ -1,39 +1,15 @@
 #include <fmt/core.h>
 
-#include <algorithm>
-#include <cmath>
-
 #include "run/leader.hpp"
 #include "run/recorder.hpp"
 #include "run/recovery.hpp"
+#include "run/revision.hpp"
 #include "run/runs.hpp"
 
 namespace kickdrift {
 namespace {
 
 namespace fs = std::filesystem;
-
-/// A stored run's scenario, and what the user now wants of it.
-struct Revision {
-  Document wanted;
-  std::vector<std::string> physics;  ///< The keys that differ and that change the trajectory.
-  bool was_nested = false;
-
-  bool changes(std::string_view key) const { return std::ranges::count(physics, key) > 0; }
-};
-
-Revision revise(const Snapshot& state, const fs::path& file, const RunFolder& folder,
-                std::span<const std::string> changes) {
-  const Document stored(state.scenario, file.string());
-  Revision revision{
-      (folder.has_own_scenario() ? Document::from_file(folder.scenario()) : stored).with(changes)};
-  revision.was_nested = stored.has("run.split_radius");
-  revision.physics = revision.wanted.differences(stored);
-  std::erase_if(revision.physics, [](const std::string& key) {
-    return key == "run.end" || key == "run.max_energy_error" || key.starts_with("output.");
-  });
-  return revision;
-}
 
 bool has_passed_end(const Snapshot& state, const Timeline& timeline) {
   const Ledger& ledger = state.restart->ledger;
@@ -99,33 +75,6 @@ RunStatus start_over(const RunFolder& folder, const Recovery& recovery,
   });
   workplace.reporter.note("no whole state was written, so the run starts from its scenario");
   return evolve(setup, evolution, folder, workplace);
-}
-
-/// The scenario of a new run whose stars are those of `snapshot`.
-Document scenario_from(const fs::path& snapshot, Revision revision) {
-  Document& document = revision.wanted;
-  for (const std::string& key : revision.physics) {
-    if (key.starts_with("cluster") || key == "run.start") {
-      document.refuse(key, "a branch takes its stars and its start from the snapshot");
-    }
-  }
-  document.erase("cluster");
-  document.erase("run.start");
-  document.put("cluster.model", {"file"});
-  document.put("cluster.path", {absolute(snapshot).string()});
-
-  // What was chosen for one kind of integrator does not suit the other.
-  const bool was_nested = revision.was_nested;
-  if (was_nested && revision.changes("gravity.softening") && !revision.changes("run.integrator")) {
-    document.erase("run.integrator");
-  }
-  const Value* integrator = document.take("run.integrator");
-  if (was_nested != (integrator != nullptr && integrator->text() == Value{"nested"}.text())) {
-    for (const char* key : {"gravity.precision", "run.dt", "run.split_radius", "run.tolerance"}) {
-      if (!revision.changes(key)) document.erase(key);
-    }
-  }
-  return document;
 }
 
 }  // namespace

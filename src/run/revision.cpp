@@ -1,0 +1,44 @@
+#include "run/revision.hpp"
+
+namespace kickdrift {
+
+Revision revise(const Snapshot& state, const std::filesystem::path& file, const RunFolder& folder,
+                std::span<const std::string> changes) {
+  const Document stored(state.scenario, file.string());
+  Revision revision{
+      (folder.has_own_scenario() ? Document::from_file(folder.scenario()) : stored).with(changes)};
+  revision.was_nested = stored.has("run.split_radius");
+  revision.physics = revision.wanted.differences(stored);
+  std::erase_if(revision.physics, [](const std::string& key) {
+    return key == "run.end" || key == "run.max_energy_error" || key.starts_with("output.");
+  });
+  return revision;
+}
+
+Document scenario_from(const std::filesystem::path& snapshot, Revision revision) {
+  Document& document = revision.wanted;
+  for (const std::string& key : revision.physics) {
+    if (key.starts_with("cluster") || key == "run.start") {
+      document.refuse(key, "a branch takes its stars and its start from the snapshot");
+    }
+  }
+  document.erase("cluster");
+  document.erase("run.start");
+  document.put("cluster.model", {"file"});
+  document.put("cluster.path", {absolute(snapshot).string()});
+
+  // What was chosen for one kind of integrator does not suit the other.
+  const bool was_nested = revision.was_nested;
+  if (was_nested && revision.changes("gravity.softening") && !revision.changes("run.integrator")) {
+    document.erase("run.integrator");
+  }
+  const Value* integrator = document.take("run.integrator");
+  if (was_nested != (integrator != nullptr && integrator->text() == Value{"nested"}.text())) {
+    for (const char* key : {"gravity.precision", "run.dt", "run.split_radius", "run.tolerance"}) {
+      if (!revision.changes(key)) document.erase(key);
+    }
+  }
+  return document;
+}
+
+}  // namespace kickdrift
