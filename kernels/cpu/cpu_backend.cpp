@@ -25,10 +25,9 @@ void advance(std::vector<Vec3>& to, const std::vector<Vec3>& from, double factor
 class CpuBackend final : public Backend {
  public:
   CpuBackend(const Hardware& hardware, const Particles& stars, const Gravity& gravity)
-      : Backend(gravity),
-        team_(hardware.team),
-        forces_(make_pair_sum(stars, gravity, force_law(gravity), team_->share())),
-        potentials_(make_pair_sum(stars, gravity, Law::potential, team_->share())),
+      : Backend(gravity, hardware.team),
+        forces_(make_pair_sum(stars, gravity, force_law(gravity), team().share())),
+        potentials_(make_pair_sum(stars, gravity, Law::potential, team().share())),
         search_(stars.mass),
         reach_(stars.size()) {
     upload(stars);
@@ -39,7 +38,7 @@ class CpuBackend final : public Backend {
   std::vector<double> potentials() override {
     std::vector<double> result(state_.position.size());
     potentials_->evaluate(state_.position, result);
-    team_->sum(result);
+    team().sum(result);
     return result;
   }
 
@@ -93,7 +92,7 @@ class CpuBackend final : public Backend {
     }
     const std::vector<Vec3>& position = lookahead != 0 ? probe_ : state_.position;
     forces_->evaluate(position, as_doubles(state_.acceleration));
-    team_->sum(as_doubles(state_.acceleration));
+    team().sum(as_doubles(state_.acceleration));
     if (!gravity().field.empty()) add_field(frame, position);
   }
 
@@ -121,7 +120,6 @@ class CpuBackend final : public Backend {
   void save_stars() override { saved_ = state_; }
   void restore_stars() override { state_ = saved_; }
 
-  std::shared_ptr<Team> team_;
   std::unique_ptr<PairSum> forces_;
   std::unique_ptr<PairSum> potentials_;
   PairSearch search_;

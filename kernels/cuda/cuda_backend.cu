@@ -33,9 +33,8 @@ struct PlannedSum {
 class CudaBackend final : public Backend {
  public:
   CudaBackend(const Hardware& hardware, const Particles& stars, const Gravity& gravity)
-      : Backend(gravity),
+      : Backend(gravity, hardware.team),
         device_(hardware.device),
-        team_(hardware.team),
         forces_(hardware, stars, gravity, force_law(gravity)),
         potentials_(hardware, stars, gravity, Law::potential) {
     select_device();
@@ -45,7 +44,7 @@ class CudaBackend final : public Backend {
     mass_.upload(stars.mass);
     field_.upload(gravity.field);
     reach_.assign_zeros(stars.size());
-    if (team_->share().count > 1) team_sum_.emplace(*team_, stars.size());
+    if (team().share().count > 1) team_sum_.emplace(team(), stars.size());
     upload(stars);
   }
 
@@ -59,7 +58,7 @@ class CudaBackend final : public Backend {
     const Slabs slabs = enqueue(potentials_, state_.position.span());
     enqueue_totals(slabs, potential_.resize(mass_.size()));
     std::vector<double> result = potential_.download();
-    team_->sum(result);
+    team().sum(result);
     return result;
   }
 
@@ -187,7 +186,6 @@ class CudaBackend final : public Backend {
   }
 
   int device_;
-  std::shared_ptr<Team> team_;
   PlannedSum forces_;
   PlannedSum potentials_;
   Backlog backlog_;

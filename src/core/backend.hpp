@@ -1,12 +1,14 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <span>
 #include <utility>
 #include <vector>
 
 #include "core/close_pairs.hpp"
 #include "core/gravity.hpp"
+#include "core/team.hpp"
 #include "kickdrift/particles.hpp"
 
 namespace kickdrift {
@@ -103,11 +105,13 @@ class Backend {
   virtual std::uint64_t memory_bytes() const = 0;
 
   const Gravity& gravity() const { return gravity_; }
+  Team& team() const { return *team_; }
   Vec3 origin_acceleration() const { return origin_.acceleration; }
   std::uint64_t force_evaluations() const { return force_evaluations_; }
 
  protected:
-  explicit Backend(Gravity gravity) : gravity_(std::move(gravity)) {}
+  Backend(Gravity gravity, std::shared_ptr<Team> team)
+      : gravity_(std::move(gravity)), team_(std::move(team)) {}
 
  private:
   virtual void kick_stars(double dt) = 0;
@@ -125,6 +129,7 @@ class Backend {
   };
 
   Gravity gravity_;
+  std::shared_ptr<Team> team_;
   Origin origin_;
   Origin saved_origin_;
   std::uint64_t force_evaluations_ = 0;

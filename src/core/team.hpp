@@ -17,8 +17,8 @@ constexpr std::size_t slice_size(std::size_t values, Share share) {
   return (values + share.count - 1) / share.count;
 }
 
-/// The processes that share a run. Each holds every star and takes every step; they divide only
-/// the pair sum. This base class is a process on its own.
+/// The processes that share a run. Each holds every star and takes every step; they divide the
+/// pair sum, and the groups of `nested`. This base class is a process on its own.
 class Team {
  public:
   virtual ~Team() = default;

@@ -4,6 +4,8 @@
 
 #include "dynamics/encounters/batches.hpp"
 #include "dynamics/encounters/few_body.hpp"
+#include "dynamics/encounters/team_work.hpp"
+#include "kickdrift/error.hpp"
 
 namespace kickdrift::encounters {
 namespace {
@@ -81,11 +83,33 @@ void Level::kick(double dt) {
 }
 
 void Level::drift(double duration) {
+  drift_groups(duration, {});
+  end_drift(duration);
+}
+
+void Level::drift(double duration, Team& team) {
+  if (team.share().count == 1) return drift(duration);
+  bool failed = false;
+  try {
+    drift_groups(duration, team.share());
+  } catch (const AccuracyError&) {
+    failed = true;
+  }
+  // After a failure each process takes all the groups, and so meets the error itself.
+  if (!pool_groups(team, groups_, efforts_, failed)) drift_groups(duration, {});
+  end_drift(duration);
+}
+
+void Level::drift_groups(double duration, Share share) {
   knots_.update_bodies(stars_);
   groups_.gather(stars_, pairs_, knots_, duration);
   efforts_.resize(groups_.size());
-  in_batches(groups_.size(), groups_per_batch,
-             [&](std::size_t k) { efforts_[k] = drift_group(k, duration); });
+  in_batches(groups_.size(), groups_per_batch, [&](std::size_t k) {
+    if (is_share_of(share, k)) efforts_[k] = drift_group(k, duration);
+  });
+}
+
+void Level::end_drift(double duration) {
   groups_.scatter(stars_, duration);
   for (const Effort& each : efforts_) effort_ += each;
   effort_.refuse_stall(pairs_.size());

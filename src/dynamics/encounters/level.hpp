@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "core/close_pairs.hpp"
+#include "core/team.hpp"
 #include "dynamics/encounters/accuracy.hpp"
 #include "dynamics/encounters/effort.hpp"
 #include "dynamics/encounters/groups.hpp"
@@ -53,6 +54,9 @@ class Level {
   void apply_tides(double dt) { knots_.apply_tides(stars_, dt); }
   void drift(double duration);
 
+  /// The same, with the groups shared among a team, all of whose processes must call it.
+  void drift(double duration, Team& team);
+
   /// Since `prepare`.
   const Effort& effort() const { return effort_; }
 
@@ -72,6 +76,8 @@ class Level {
     double gm;
   };
 
+  void drift_groups(double duration, Share share);
+  void end_drift(double duration);
   Effort drift_group(std::size_t index, double duration);
 
   std::span<Star> stars_;

@@ -125,7 +125,7 @@ void TopLevel::kick(double dt) {
 
 void TopLevel::drift(double duration) {
   backend_.drift(duration);
-  level_.drift(duration);
+  level_.drift(duration, backend_.team());
 }
 
 void TopLevel::update_forces(double lookahead) {
