@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "dynamics/encounters/nested.hpp"
-#include "run/default_step.hpp"
+#include "run/default_method.hpp"
 
 namespace kickdrift {
 namespace {
@@ -14,7 +14,7 @@ void require_end(const Document& document) {
 }
 
 /// Returns how many times shorter the orbit in the field has made the step.
-double add_default_steps(Document& document, const InitialState& state, Processor processor) {
+double add_default_method(Document& document, const InitialState& state, Processor processor) {
   const Settings& settings = state.settings;
   const RunUnits units = state.units.run;
   Section run(document, "run", state.units);
@@ -24,6 +24,7 @@ double add_default_steps(Document& document, const InitialState& state, Processo
     run.fallback("dt", units.to_clock(shortened), measures::time);
     return dt / shortened;
   };
+  document.put("gravity.precision", {std::string(name_of(settings.gravity.precision))});
   if (!settings.is_nested()) return add_step(*settings.integrator, default_fixed_step(state), 1e-3);
 
   const NestedSettings nested = nested_defaults(
@@ -32,6 +33,9 @@ double add_default_steps(Document& document, const InitialState& state, Processo
       settings.split_radius, settings.tolerance);
   run.fallback("split_radius", nested.split_radius, measures::length);
   run.fallback("tolerance", {nested.tolerance});
+  if (settings.precision_is_auto && !single_is_enough(state, nested.tolerance)) {
+    document.put("gravity.precision", {std::string(name_of(Precision::fp64))});
+  }
   return add_step(*find_integrator("forward4"), nested.dt, 1e-5);
 }
 
@@ -59,7 +63,7 @@ void complete(Setup& setup, Document& document) {
 Setup set_up(Document document, const Hardware& hardware) {
   if (document.has("cluster")) require_end(document);
   InitialState state = make_initial_state(document, {hardware});
-  const double cost_of_orbit = add_default_steps(document, state, hardware.processor);
+  const double cost_of_orbit = add_default_method(document, state, hardware.processor);
   Setup setup{.stars = std::move(state.stars),
               .units = state.units,
               .energy_scale = state.survey.scales.energy_scale,

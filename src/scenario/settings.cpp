@@ -24,14 +24,13 @@ const Integrator* read_integrator(Section& run, bool softened) {
   return integrator;
 }
 
-Precision read_precision(Section& gravity, const Section& run, bool nested) {
+void read_precision(Section& gravity, Settings& settings) {
   std::vector<std::string_view> names(precisions.size() + 1, "auto");
   std::ranges::transform(precisions, names.begin(), name_of);
   const std::size_t chosen = gravity.fallback("precision", {"auto"}).choice("precision", names);
-  if (chosen < precisions.size()) return precisions.at(chosen);
-  // The rounding of a smooth force in floats changes the energy by about 1e-10 in an interval.
-  const bool is_single_enough = nested && !(run.has("tolerance") && run.number("tolerance") < 1e-9);
-  return is_single_enough ? Precision::fp32 : Precision::fp64;
+  const Precision usual = settings.is_nested() ? Precision::fp32 : Precision::fp64;
+  settings.precision_is_auto = chosen == precisions.size();
+  settings.gravity.precision = settings.precision_is_auto ? usual : precisions.at(chosen);
 }
 
 double read_start(Section& run, const std::optional<Orbit>& orbit, double file_time) {
@@ -86,8 +85,7 @@ Settings read_settings(Document& document, const UnitSystem& units, double file_
   settings.gravity.softening =
       gravity.fallback("softening", {0.0}).not_negative("softening", measures::length);
   settings.integrator = read_integrator(run, settings.gravity.softening != 0);
-  settings.gravity.precision = read_precision(gravity, run, settings.is_nested());
-  document.put("gravity.precision", {std::string(name_of(settings.gravity.precision))});
+  read_precision(gravity, settings);
 
   settings.start = read_start(run, settings.orbit, file_time);
   if (run.has("end")) settings.end = run.quantity("end", measures::time);

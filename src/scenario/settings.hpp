@@ -12,6 +12,7 @@ namespace kickdrift {
 /// that depends on the stars.
 struct Settings {
   Gravity gravity;
+  bool precision_is_auto = false;
   std::optional<Orbit> orbit;
   std::optional<PhasePoint> sun;
 

@@ -171,3 +171,10 @@ def test_a_slow_run_names_the_stars_that_slow_it(cli):
     triple[:, 5] += np.array([-1, -1, 2]) * np.sqrt(3 * mass / outer) / 3
     result = cli.run(given(np.vstack([rows[1:], triple])), "run.end=0.1", flags=["--overwrite"])
     assert re.search(r"times slower .* stars 63 and 64", result.stderr)
+
+
+def test_the_default_precision_holds_the_tolerance_for_a_small_cluster_in_the_galaxy(cli):
+    done = cli.run("hyades", "cluster.n=60", "cluster.orbit.rewind=50 Myr")
+    assert "double precision" in done.stderr and "shortest step" not in done.stderr
+    large = cli.run("hyades", "cluster.n=5000", "cluster.orbit.rewind=0", output="large")
+    assert "single precision" in large.stderr

@@ -2,8 +2,8 @@
 
 #include "run/initial_state.hpp"
 
-// Steps for a scenario that gives none, in the run's units. They depend on the start alone, and
-// never on the end or the outputs.
+// Steps and precision for a scenario that gives none, in the run's units. They depend on the start
+// alone, and never on the end or the outputs.
 namespace kickdrift {
 
 /// For the integrators with one step for all stars.
@@ -13,5 +13,8 @@ double default_fixed_step(const InitialState& state);
 /// of the cluster's own energy scale, which is often 1e5 times smaller than the orbit's energy.
 double step_for_orbit(const InitialState& state, const Integrator& integrator, double dt,
                       double allowed);
+
+/// Whether the rounding of `nested`'s smooth sum in single precision stays well under `tolerance`.
+bool single_is_enough(const InitialState& state, double tolerance);
 
 }  // namespace kickdrift

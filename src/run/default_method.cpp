@@ -1,7 +1,8 @@
-#include "run/default_step.hpp"
+#include "run/default_method.hpp"
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "analysis/averages.hpp"
 #include "dynamics/scheduler.hpp"
@@ -13,6 +14,11 @@ namespace {
 double orbital_time(const Field& field, Vec3 position) {
   const double pull = norm(field_acceleration(field, position));
   return pull > 0 ? std::sqrt(norm(position) / pull) : HUGE_VAL;
+}
+
+PhasePoint centre_in_galaxy(const Particles& stars) {
+  const PhasePoint centre = centre_of_mass(stars);
+  return {stars.origin.position + centre.position, stars.origin.velocity + centre.velocity};
 }
 
 double median_orbital_time(const Particles& stars, const Field& field) {
@@ -71,9 +77,7 @@ double step_for_orbit(const InitialState& state, const Integrator& integrator, d
   constexpr double radians = 6;  // Any orbit passes its pericentre.
   constexpr double most_steps = 4096;
   const Field& field = state.settings.gravity.field;
-  const PhasePoint centre = centre_of_mass(state.stars);
-  const PhasePoint start{state.stars.origin.position + centre.position,
-                         state.stars.origin.velocity + centre.velocity};
+  const PhasePoint start = centre_in_galaxy(state.stars);
   const double duration = radians * orbital_time(field, start.position);
   if (!std::isfinite(duration)) return dt;
 
@@ -87,6 +91,22 @@ double step_for_orbit(const InitialState& state, const Integrator& integrator, d
     error = std::ldexp(error, -integrator.order);
   }
   return dt;
+}
+
+bool single_is_enough(const InitialState& state, double tolerance) {
+  // Masses rounded to floats break Newton's third law a little, and the net force that is left does
+  // work at the speed of the whole cluster. Both figures are measured, for one check of the energy.
+  constexpr double at_rest = 9e-11;
+  constexpr double per_speed = 1e-8;
+  const PhasePoint centre = centre_in_galaxy(state.stars);
+  const double circular_speed =
+      norm(centre.position) / orbital_time(state.settings.gravity.field, centre.position);
+  const HenonUnits& henon = state.units.henon;
+  const double speed = std::fmax(norm(centre.velocity), circular_speed) / henon.velocity();
+  const std::vector<double>& mass = state.stars.mass;
+  const double graininess =
+      std::sqrt(std::inner_product(mass.begin(), mass.end(), mass.begin(), 0.0)) / henon.mass;
+  return std::max(at_rest, per_speed * speed * graininess) < tolerance / 10;
 }
 
 }  // namespace kickdrift
