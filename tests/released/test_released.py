@@ -1,0 +1,81 @@
+"""Each folder here holds runs that one release wrote. They are never changed: every later release
+must open and resume them, and answer the same commands and calls with at least the same names."""
+
+import functools
+import inspect
+import json
+import shutil
+import subprocess
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import kickdrift
+import kickdrift.plot
+
+RELEASES = sorted(path.parent for path in Path(__file__).parent.glob("*/interface.json"))
+RUNS = sorted(path.parent for path in Path(__file__).parent.glob("*/*/scenario.toml"))
+
+
+@pytest.fixture(params=RUNS, ids=lambda path: f"{path.parent.name}-{path.name}")
+def folder(request, tmp_path, kickdrift_executable, monkeypatch):
+    monkeypatch.setenv("KICKDRIFT_EXECUTABLE", str(kickdrift_executable))
+    monkeypatch.chdir(tmp_path)
+    return shutil.copytree(request.param, tmp_path / "stored")
+
+
+@pytest.fixture
+def command(kickdrift_executable):
+    return lambda *words: subprocess.check_output([kickdrift_executable, *words], text=True)
+
+
+def test_a_stored_run_opens_whole(folder, command):
+    run = kickdrift.open_run(folder)
+    row = {name: column[0] for name, column in run.diagnostics.items()}
+    stars = run[0]
+    assert len(run) >= 1 and len(stars) == 24
+    assert 0.5 * stars.mass @ (stars.velocity**2).sum(axis=1) == pytest.approx(
+        row["kinetic_energy"], rel=1e-13
+    )
+    assert len(kickdrift.find_binaries(stars).ids) == row["binary_count"]
+    info = json.loads(command("info", folder / "snapshot_00000.hdf5", "--json"))
+    for name in ["potential_energy", "external_energy", "half_mass_radius", "bound_mass"]:
+        assert info[name] == pytest.approx(row[name], rel=1e-12)
+
+
+@pytest.mark.parametrize("lost", [[], ["checkpoint.hdf5", "checkpoint_previous.hdf5"]])
+def test_a_stored_run_resumes_to_where_its_release_took_it(folder, lost):
+    rows = (folder / "diagnostics.csv").read_text()
+    for name in lost:
+        (folder / name).unlink()
+    end = kickdrift.resume(folder, quiet=True)[-1]
+    expected = np.loadtxt(folder / "end_positions.txt")
+    assert np.abs(end.position - expected).max() < 1e-5
+    assert (folder / "diagnostics.csv").read_text().startswith("".join(rows.splitlines(True)[:2]))
+
+
+def test_a_stored_scenario_gives_the_same_stars_and_columns(folder):
+    stored, again = (
+        kickdrift.open_run(folder),
+        kickdrift.run(folder / "scenario.toml", "again", quiet=True),
+    )
+    assert np.abs(again[0].position - stored[0].position).max() < 1e-12
+    assert np.abs(again[-1].position - np.loadtxt(folder / "end_positions.txt")).max() < 1e-5
+    assert set(stored.diagnostics) <= set(again.diagnostics)
+
+
+@pytest.mark.parametrize("release", RELEASES, ids=lambda path: path.name)
+def test_every_released_name_is_still_there(release, command):
+    released = json.loads((release / "interface.json").read_text())
+    for name, flags in released["flags"].items():
+        assert all(flag in command(name, "--help") for flag in flags), name
+    for name in released["scenarios"]:
+        assert "[cluster]" in command("scenarios", name)
+    keys = (Path(__file__).parents[2] / "src/scenario/keys.hpp").read_text()
+    assert all(f'"{key}"' in keys for key in released["keys"])
+    assert set(released["info"]) <= set(json.loads(command("info", release / "nested", "--json")))
+    for name, parameters in released["python"].items():
+        found = functools.reduce(getattr, name.split("."), kickdrift)
+        if parameters:
+            assert list(inspect.signature(found).parameters)[: len(parameters)] == parameters
