@@ -24,9 +24,12 @@ constexpr int pairs_per_round = 1024;
 
 /// Chosen from N alone, so that the bits do not depend on the machine's cores. With an odd count
 /// every row of the round robin is full, and row 0 is the only one with half the work.
+template <class Real>
 int tile_count(int n) {
   if (n < fewest_for_threads) return 1;
-  return std::max(ceil_div(n, largest_tile), n < 2 * fewest_for_threads ? 3 : 5) | 1;
+  // More tiles keep more cores busy, but under about 20 vectors a tile's overheads show.
+  const bool wants_five = std::is_same_v<Real, double> && n >= 2 * fewest_for_threads;
+  return std::max(ceil_div(n, largest_tile), wants_five ? 5 : 3) | 1;
 }
 
 /// An even share of the work, in which a pair of row 0 counts half.
@@ -43,7 +46,7 @@ class TiledPairSum final : public PairSum {
                Share share)
       : n_(static_cast<int>(stars.size())),
         granules_(ceil_div(n_, tile_granule)),
-        tiles_(tile_count(n_)),
+        tiles_(tile_count<Real>(n_)),
         fields_(fields_of(precision)),
         components_(components_of(law)),
         kernel_(tile_kernel(law, precision)),

@@ -291,7 +291,7 @@ TileKernel tile_kernel(Law law, Precision precision) {
 
 std::string instruction_set() {
   const std::int64_t target = HWY_DYNAMIC_DISPATCH(compiled_for)();
-  return target == HWY_AVX3 ? "AVX-512" : hwy::TargetName(target);
+  return HWY_ARCH_X86 && target <= HWY_AVX3 ? "AVX-512" : hwy::TargetName(target);
 }
 
 std::vector<std::int64_t> instruction_sets() { return hwy::SupportedAndGeneratedTargets(); }
