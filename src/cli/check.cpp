@@ -34,7 +34,7 @@ void check_command(const Options& options, const Machine& machine) {
       ++checks;
       if (!finding.passed()) ++failures;
       if (options.quiet && finding.passed()) return;
-      print_result(fmt::format("  {:<6} {:<11} {:<46} {:8.1e}, limit {:.1e}\n",
+      print_result(fmt::format("  {:<6} {:<15} {:<32} {:8.1e}, limit {:.1e}\n",
                                finding.passed() ? "ok" : "FAILED", finding.subject, finding.measure,
                                finding.value, finding.limit));
     });

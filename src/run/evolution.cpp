@@ -132,8 +132,9 @@ RunStatus Evolution::status() const {
   const Timeline& timeline = setup_.timeline;
   const double steps = stepper_->steps_taken();
   const bool is_at_end = !timeline.after(ledger_.last_output_time) && ledger_.outputs > 0;
-  return {.time = is_at_end ? ledger_.last_output_time
-                            : timeline.start + timeline.direction() * timeline.dt * steps,
+  const double by_steps = timeline.start + timeline.direction() * timeline.dt * steps;
+  const bool is_past_output = timeline.direction() * (by_steps - ledger_.last_output_time) > 0;
+  return {.time = is_past_output && !is_at_end ? by_steps : ledger_.last_output_time,
           .steps = steps,
           .snapshots = ledger_.snapshots,
           .energy_error = ledger_.energy_error,

@@ -23,7 +23,7 @@ std::size_t count_too_tight(const Particles& stars, const Survey& survey, Vec3 s
 
 std::string frame_of(const PhasePoint& origin, bool galactocentric) {
   if (galactocentric) return "in the galaxy's frame";
-  if (origin == PhasePoint{}) return "in the input's frame";
+  if (origin == PhasePoint{}) return "in a frame at rest at zero";
   const auto& [x, v] = origin;
   return fmt::format("relative to an origin at ({}, {}, {}) that moves at ({}, {}, {})", x.x, x.y,
                      x.z, v.x, v.y, v.z);

@@ -19,7 +19,10 @@ void put(RestartState& state, const std::string& name, const Phase& phase) {
   state.reals[name + "_origin"] = flatten({stars.origin.position, stars.origin.velocity});
   if (phase.pairs.empty()) return;
   std::vector<std::uint64_t>& rows = state.integers[name + "_pairs"];
-  for (const auto [first, second] : phase.pairs) rows.insert(rows.end(), {first, second});
+  for (const auto [first, second] : phase.pairs) {
+    rows.push_back(first);
+    rows.push_back(second);
+  }
 }
 
 void put(RestartState& state, const std::string& name, const Landmark& landmark) {
