@@ -1,4 +1,7 @@
+#include <cstdlib>
+#include <exception>
 #include <filesystem>
+#include <mutex>
 #include <new>
 
 #include "cli/commands.hpp"
@@ -14,11 +17,9 @@ struct Ending {
   std::string message;
 };
 
-Ending carry_out(int argc, char** argv, const launch::Place& place) {
+Ending ending_for(const std::exception_ptr& failure) {
   try {
-    cli::dispatch(argc, argv, place);
-    cli::require_results_written();
-    return {};
+    std::rethrow_exception(failure);
   } catch (const cli::StoppedEarly& stop) {
     return {75, stop.what()};
   } catch (const AccuracyError& error) {
@@ -34,9 +35,29 @@ Ending carry_out(int argc, char** argv, const launch::Place& place) {
   }
 }
 
+Ending carry_out(int argc, char** argv, const launch::Place& place) {
+  try {
+    cli::dispatch(argc, argv, place);
+    cli::require_results_written();
+    return {};
+  } catch (...) {
+    return ending_for(std::current_exception());
+  }
+}
+
+/// A thread that cannot be started throws inside the thread library, where nothing catches it.
+[[noreturn]] void end_abruptly() {
+  static std::mutex first_only;
+  first_only.lock();
+  if (!std::current_exception()) std::abort();
+  cli::print_message("error: ", ending_for(std::current_exception()).message);
+  std::_Exit(1);
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
+  std::set_terminate(end_abruptly);
   cli::report_failed_writes();
   const launch::Place place = launch::start(argc, argv);
   const Ending ending = carry_out(argc, argv, place);

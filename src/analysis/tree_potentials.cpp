@@ -31,9 +31,9 @@ std::size_t cut(std::span<Site> sites) {
   const Box box = bounding_box(sites);
   const auto axis = longest_axis(box);
   const double middle = std::midpoint(box.low.*axis, box.high.*axis);
-  const auto after =
-      std::ranges::partition(sites, [&](const Site& site) { return site.position.*axis < middle; });
-  return after.size() == sites.size() ? sites.size() / 2 : sites.size() - after.size();
+  const auto is_before = [&](const Site& site) { return site.position.*axis < middle; };
+  const std::size_t before = std::partition(sites.begin(), sites.end(), is_before) - sites.begin();
+  return before == 0 ? sites.size() / 2 : before;
 }
 
 void add_cells(const Particles& stars, std::span<Site> sites, std::vector<Cell>& cells) {

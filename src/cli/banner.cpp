@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <cmath>
+
 #include "core/version.hpp"
 
 namespace kickdrift::cli {
@@ -11,9 +13,11 @@ std::string stars_line(const Setup& setup) {
   const RunUnits units = setup.units.run;
   std::string line = fmt::format("N = {}", setup.stars.size());
   if (const std::optional<Diagnostics>& start = setup.at_start) {
-    line += fmt::format(", mass {:.6g}{}, half-mass radius {:.4g}{}, virial ratio {:.5g}",
-                        start->total_mass, units.mass_label(), start->half_mass_radius,
-                        units.length_label(), start->virial_ratio);
+    line += fmt::format(", mass {:.6g}{}", start->total_mass, units.mass_label());
+    if (std::isfinite(start->virial_ratio)) {
+      line += fmt::format(", half-mass radius {:.4g}{}, virial ratio {:.5g}",
+                          start->half_mass_radius, units.length_label(), start->virial_ratio);
+    }
     if (!start->binaries.empty()) line += fmt::format(", binaries: {}", start->binaries.size());
   }
   return line;

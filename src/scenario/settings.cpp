@@ -56,6 +56,11 @@ std::optional<double> read_interval(const Section& section, std::string_view nam
     section.refuse(name,
                    fmt::format("that makes {:.3g} {}, and the limit is {}", count, what, limit));
   }
+  const double latest = std::max(std::abs(settings.start), std::abs(settings.end.value_or(0)));
+  if (interval < 1e-13 * latest) {
+    section.refuse(
+        name, fmt::format("times near {:g} have too few digits for it; start nearer to 0", latest));
+  }
   return interval;
 }
 

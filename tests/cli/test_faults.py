@@ -175,6 +175,13 @@ def test_exhausted_memory_gives_one_line(cli):
 
 
 @SANITIZED
+def test_threads_that_do_not_fit_in_memory_give_one_line(cli):
+    limits = {resource.RLIMIT_AS: 600 << 20}
+    stderr = cli.run("plummer", flags=["--threads=1000", "-q"], code=1, limits=limits).stderr
+    assert stderr.startswith("kickdrift: error: ") and stderr.count("\n") == 1
+
+
+@SANITIZED
 def test_a_file_that_claims_a_huge_n_is_refused_in_little_memory(cli):
     with h5py.File("huge.hdf5", "w") as file:
         for name in ["Coordinates", "Velocities"]:

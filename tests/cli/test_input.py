@@ -53,6 +53,11 @@ def test_a_fault_in_the_file_is_named(cli, old, new, words):
     [
         ("plummer", "run.dt=0", ["run.dt", "positive"]),
         ("plummer", "run.dt=1e-20", ["run.dt", "limit"]),
+        (
+            "plummer",
+            "run={start=1e17,end=1.0000000000000001e17,dt=1}",
+            ["run.dt", "too few digits"],
+        ),
         ("plummer", "run.end=nan", ["run.end"]),
         ("plummer", "run.end=inf", ["run.end"]),
         ("plummer", "run.end=5 Myr", ["run.end", "no physical units"]),

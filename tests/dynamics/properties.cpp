@@ -15,7 +15,9 @@ namespace {
 struct Dice {
   std::mt19937_64 engine;
 
-  double between(double low, double high) { return std::uniform_real_distribution(low, high)(engine); }
+  double between(double low, double high) {
+    return std::uniform_real_distribution(low, high)(engine);
+  }
   Vec3 vector() { return {between(-1, 1), between(-1, 1), between(-1, 1)}; }
   std::size_t below(std::size_t count) { return engine() % count; }
   const Integrator& integrator() { return integrators()[below(integrators().size())]; }
@@ -25,7 +27,8 @@ struct Dice {
 Vec3 rotated(Vec3 v, Vec3 turn) {
   const double angle = norm(turn);
   const Vec3 axis = turn / angle;
-  return std::cos(angle) * v + std::sin(angle) * cross(axis, v) + (1 - std::cos(angle)) * dot(axis, v) * axis;
+  return std::cos(angle) * v + std::sin(angle) * cross(axis, v) +
+         (1 - std::cos(angle)) * dot(axis, v) * axis;
 }
 
 std::vector<OutputTime> outputs_of(const Timeline& timeline) {
@@ -61,7 +64,8 @@ TEST_CASE("a cluster that is reordered, moved, turned and scaled evolves as befo
     for (const BackendUnderTest& backend : usable_backends()) {
       INFO("seed ", seed, " on ", backend.name);
       Trial plain(backend, stars, {.softening = 0.1, .precision = precision}, integrator);
-      Trial changed(backend, image_of(stars), {.softening = 0.1 * length, .precision = precision}, integrator);
+      Trial changed(backend, image_of(stars), {.softening = 0.1 * length, .precision = precision},
+                    integrator);
       const double miss = largest_distance(image_of(plain.after(8, 0.02)).position,
                                            changed.after(8, 0.02 * length / speed).position);
       CHECK(miss / length < (precision == Precision::fp64 ? 1e-12 : 1e-6));
@@ -88,7 +92,8 @@ TEST_CASE("neither outputs nor a resume at any step change a bit") {
         backend = where.make(shown, gravity);
         return make_fixed_stepper(*backend, shown, integrator, sparse.direction() * sparse.dt);
       };
-      const Sample unbroken = make_stepper(stars)->advance(sparse, outputs_of(sparse).back(), 100).value();
+      const Sample unbroken =
+          make_stepper(stars)->advance(sparse, outputs_of(sparse).back(), 100).value();
 
       std::unique_ptr<Stepper> stepper = make_stepper(stars);
       std::optional<Sample> sample;
@@ -115,7 +120,8 @@ TEST_CASE("outputs fall on the times asked for, once each, and know their steps"
     const double start = seed % 3 == 0 ? 0 : -round_time(1000);
     const double every = round_time(20);
     const double direction = seed % 2 == 0 ? 1 : -1;
-    const Timeline timeline{start, start + direction * count * every, round_time(9) / 7, every, round_time(9)};
+    const Timeline timeline{start, start + direction * count * every, round_time(9) / 7, every,
+                            round_time(9)};
 
     std::size_t snapshots = 0;
     double last = start - direction * unit;
@@ -124,7 +130,8 @@ TEST_CASE("outputs fall on the times asked for, once each, and know their steps"
       last = output.time;
       const double by_steps = start + direction * (output.step + output.fraction) * timeline.dt;
       CHECK(std::abs(by_steps - output.time) < 1e-10 * unit);
-      if (output.snapshot) CHECK(std::abs(start + direction * snapshots++ * every - output.time) < 1e-10 * unit);
+      if (output.snapshot)
+        CHECK(std::abs(start + direction * snapshots++ * every - output.time) < 1e-10 * unit);
     }
     CHECK(snapshots == count + 1);
     CHECK(last == timeline.end);

@@ -10,7 +10,8 @@ namespace kickdrift::dynamics_test {
 
 /// Stars under one integrator on one back end.
 struct Trial {
-  Trial(const BackendUnderTest& where, Particles start, const Gravity& gravity, std::string_view integrator)
+  Trial(const BackendUnderTest& where, Particles start, const Gravity& gravity,
+        std::string_view integrator)
       : stars(std::move(start)),
         backend(where.make(stars, gravity)),
         scheduler(*backend, *find_integrator(integrator)) {}

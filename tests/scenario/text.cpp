@@ -36,15 +36,18 @@ TEST_CASE("units have the IAU's sizes, however they are spaced and capitalised")
 }
 
 TEST_CASE("a quantity that could be misread is refused") {
-  for (const char* text : {"", "2", "2 Myr", "2 furlongs", "2,5 pc", "1/0 pc", "1e999 pc", "nan pc", "2 pc pc", "2 3 pc"}) {
+  for (const char* text : {"", "2", "2 Myr", "2 furlongs", "2,5 pc", "1/0 pc", "1e999 pc", "nan pc",
+                           "2 pc pc", "2 3 pc"}) {
     INFO(std::string(text));
     CHECK_THROWS_AS(read(text, measures::length), InputError);
   }
-  for (const char* text : {"", "pc,Msun,km/s", "Msun,pc", "Msun,pc,km/s,Myr", "0 Msun,pc,km/s", "-1 Msun,pc,km/s"}) {
+  for (const char* text :
+       {"", "pc,Msun,km/s", "Msun,pc", "Msun,pc,km/s,Myr", "0 Msun,pc,km/s", "-1 Msun,pc,km/s"}) {
     INFO(std::string(text));
     CHECK_THROWS_AS(parse_file_units(text), InputError);
   }
-  for (const char* text : {"5", "5m", "-1s", "1 pc"}) CHECK_THROWS_AS(parse_duration(text), InputError);
+  for (const char* text : {"5", "5m", "-1s", "1 pc"})
+    CHECK_THROWS_AS(parse_duration(text), InputError);
 }
 
 TEST_CASE("a scenario with its defaults filled in reads back as itself") {
@@ -63,11 +66,13 @@ TEST_CASE("a scenario with its defaults filled in reads back as itself") {
 
 TEST_CASE("any text and any number survive being stored") {
   std::mt19937_64 engine(1);
-  const std::vector<std::string> pieces{"\"", "\\", "\n", "\t", "'", "#", "é", "星", "\x01", "\x7f", "[run]", " ", "{}"};
+  const std::vector<std::string> pieces{"\"", "\\",   "\n",   "\t",    "'", "#", "é",
+                                        "星", "\x01", "\x7f", "[run]", " ", "{}"};
   for (int trial = 0; trial < 300; ++trial) {
     std::string name;
     for (int k = 0; k < 6; ++k) name += pieces[engine() % pieces.size()];
-    const double number = std::ldexp(static_cast<double>(engine()), static_cast<int>(engine() % 200) - 150);
+    const double number =
+        std::ldexp(static_cast<double>(engine()), static_cast<int>(engine() % 200) - 150);
     Document document("", "test");
     document.put("cluster.path", {name});
     document.put("run.end", {number});
@@ -85,7 +90,8 @@ TEST_CASE("--set reaches keys, tables and repeated tables") {
   CHECK(text_after({"field.kind=mw2014", "run=default"}) == "\n[[field]]\nkind = \"mw2014\"\n");
   CHECK(text_after({"field[1].omega=2", "run={dt=1}"}) ==
         "\n[[field]]\nkind = \"nfw\"\n\n[[field]]\nomega = 2\n\n[run]\ndt = 1\n");
-  CHECK_THROWS_WITH_AS(text_after({"field[1].omega=2", "field.mass=1"}), Contains("say which"), InputError);
+  CHECK_THROWS_WITH_AS(text_after({"field[1].omega=2", "field.mass=1"}), Contains("say which"),
+                       InputError);
   CHECK_THROWS_WITH_AS(text_after({"run.edn=2"}), Contains("run.end"), InputError);
   CHECK_THROWS_WITH_AS(text_after({"run.end"}), Contains("KEY=VALUE"), InputError);
 }
