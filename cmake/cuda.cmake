@@ -7,6 +7,7 @@ endif()
 include(CheckLanguage)
 check_language(CUDA)
 if(NOT CMAKE_CUDA_COMPILER)
+  unset(CMAKE_CUDA_COMPILER CACHE)  # So that a Toolkit that is installed later is found.
   if(NOT KICKDRIFT_CUDA STREQUAL "AUTO")
     message(FATAL_ERROR "KICKDRIFT_CUDA is ON, but nvcc was not found. Put it on PATH or set CUDACXX.")
   endif()
