@@ -21,7 +21,12 @@ if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
   set(CMAKE_CUDA_ARCHITECTURES 75 80-real 89-real 90 CACHE STRING "GPU architectures")
 endif()
 enable_language(CUDA)
+
+# For a project that asks for 3.25, CMake 3.25.1 fails on Toolkits that no longer have nvToolsExt.
+set(asked_for ${CMAKE_MINIMUM_REQUIRED_VERSION})
+set(CMAKE_MINIMUM_REQUIRED_VERSION 3.24)
 find_package(CUDAToolkit 12 REQUIRED)
+set(CMAKE_MINIMUM_REQUIRED_VERSION ${asked_for})
 
 # CMake 3.25.1 knows no C++20 flag for nvcc and would silently use C++17.
 if(NOT CMAKE_CUDA20_STANDARD_COMPILE_OPTION)
