@@ -1,12 +1,10 @@
 #include "kernels/cpu/cpu_backend.hpp"
 
-#include <tbb/blocked_range.h>
-#include <tbb/parallel_for.h>
-
 #include <span>
 #include <vector>
 
 #include "core/flat.hpp"
+#include "core/parallel.hpp"
 #include "kernels/cpu/pair_search.hpp"
 #include "kernels/cpu/pair_sum.hpp"
 
@@ -97,15 +95,9 @@ class CpuBackend final : public Backend {
   }
 
   void add_field(const FallingFrame& frame, const std::vector<Vec3>& position) {
-    using Range = tbb::blocked_range<std::size_t>;
-    const auto add = [&](const Range& range) {
-      for (std::size_t i = range.begin(); i < range.end(); ++i) {
-        state_.acceleration[i] += frame.tide(gravity().field, position[i]);
-      }
-    };
-    const Range all(0, position.size(), /*grainsize=*/256);
-    if (!all.is_divisible()) return add(all);
-    tbb::parallel_for(all, add);
+    for_each_index(position.size(), /*grain=*/256, [&](std::size_t i) {
+      state_.acceleration[i] += frame.tide(gravity().field, position[i]);
+    });
   }
 
   void upload_stars(const Particles& stars) override {

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <optional>
 
-#include "analysis/parallel.hpp"
+#include "core/parallel.hpp"
 
 namespace kickdrift {
 namespace {

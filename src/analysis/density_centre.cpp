@@ -5,8 +5,8 @@
 
 #include "analysis/averages.hpp"
 #include "analysis/binaries.hpp"
-#include "analysis/parallel.hpp"
 #include "analysis/spatial_order.hpp"
+#include "core/parallel.hpp"
 
 namespace kickdrift {
 namespace {

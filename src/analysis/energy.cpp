@@ -4,7 +4,7 @@
 #include <numeric>
 
 #include "analysis/neighbours.hpp"
-#include "analysis/parallel.hpp"
+#include "core/parallel.hpp"
 
 namespace kickdrift {
 namespace {

@@ -4,8 +4,8 @@
 #include <numeric>
 
 #include "analysis/energy.hpp"
-#include "analysis/parallel.hpp"
 #include "analysis/spatial_order.hpp"
+#include "core/parallel.hpp"
 
 namespace kickdrift {
 namespace {

@@ -2,12 +2,10 @@
 
 #include <algorithm>
 
-#include "dynamics/encounters/stopwatch.hpp"
+#include "core/stopwatch.hpp"
 
 namespace kickdrift {
 namespace {
-
-using encounters::Stopwatch;
 
 constexpr double shortest_batch_seconds = 0.04;
 constexpr std::size_t fewest_batches = 3;

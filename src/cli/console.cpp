@@ -31,10 +31,6 @@ std::string rate_text(double steps_per_second) {
 Console::Console(const Options& options, const Machine& machine)
     : machine_(machine), is_quiet_(options.quiet), is_terminal_(isatty(STDERR_FILENO) != 0) {}
 
-double Console::seconds() const {
-  return std::chrono::duration<double>(std::chrono::steady_clock::now() - made_).count();
-}
-
 std::string Console::clock(double time) const {
   return fmt::format("{:.6g}{}", time, units_.clock_label());
 }

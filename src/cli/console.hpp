@@ -1,9 +1,8 @@
 #pragma once
 
-#include <chrono>
-
 #include "cli/machine.hpp"
 #include "core/run_units.hpp"
+#include "core/stopwatch.hpp"
 #include "dynamics/timeline.hpp"
 #include "run/reporter.hpp"
 
@@ -24,7 +23,7 @@ class Console final : public Reporter {
   void summarise(const RunStatus& status, const std::filesystem::path& folder);
 
   /// Since this console was made.
-  double seconds() const;
+  double seconds() const { return stopwatch_.seconds(); }
 
   /// A time on the run's clock, with its unit.
   std::string clock(double time) const;
@@ -42,7 +41,7 @@ class Console final : public Reporter {
   const Machine& machine_;
   bool is_quiet_;
   bool is_terminal_;
-  std::chrono::steady_clock::time_point made_ = std::chrono::steady_clock::now();
+  Stopwatch stopwatch_;
   RunUnits units_;
   Timeline timeline_;
   std::optional<Mark> first_;

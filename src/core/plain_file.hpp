@@ -33,4 +33,10 @@ inline std::ifstream open_plain_file(
   return file;
 }
 
+inline bool file_starts_with(const std::filesystem::path& path, std::string_view bytes) {
+  std::string start(bytes.size(), '\0');
+  std::ifstream(path, std::ios::binary).read(start.data(), std::ssize(start));
+  return start == bytes;
+}
+
 }  // namespace kickdrift

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
 #include "core/limits.hpp"
 #include "io/particle_group.hpp"
@@ -60,13 +59,6 @@ void append(Particles& all, const Particles& part, const std::string& type) {
   }
 }
 
-bool has_keys(const Particles& stars) {
-  std::vector<std::uint64_t> ids = stars.ids;
-  std::ranges::sort(ids);
-  return ids.size() == stars.size() && ids.back() < limits::ids &&
-         std::ranges::adjacent_find(ids) == ids.end();
-}
-
 StarFile read_file(const Node& file) {
   Header header = read_header(file);
   header.mass_table.resize(most_types);
@@ -84,10 +76,7 @@ StarFile read_file(const Node& file) {
     stars.component.clear();
     stars.component_names.clear();
   }
-  if (!has_keys(stars)) {
-    stars.ids.resize(stars.size());
-    std::iota(stars.ids.begin(), stars.ids.end(), 0);
-  }
+  number_rows_unless_keyed(stars);
   return result;
 }
 

@@ -9,10 +9,10 @@
 #include <bit>
 #include <cerrno>
 #include <cstring>
-#include <fstream>
 #include <new>
 
 #include "core/limits.hpp"
+#include "core/plain_file.hpp"
 
 namespace kickdrift::hdf5 {
 namespace {
@@ -275,10 +275,7 @@ void Node::verify_to_depth(int depth) const {
 }
 
 bool has_signature(const std::filesystem::path& path) {
-  constexpr std::string_view signature = "\x89HDF\r\n\x1a\n";
-  std::string start(signature.size(), '\0');
-  std::ifstream(path, std::ios::binary).read(start.data(), std::ssize(start));
-  return start == signature;
+  return file_starts_with(path, "\x89HDF\r\n\x1a\n");
 }
 
 }  // namespace kickdrift::hdf5

@@ -5,8 +5,8 @@
 
 #include <algorithm>
 #include <charconv>
-#include <fstream>
 
+#include "core/plain_file.hpp"
 #include "io/diagnostics_file.hpp"
 #include "io/snapshot.hpp"
 
@@ -16,12 +16,6 @@ namespace {
 
 constexpr std::string_view scenario_mark = "# Written by kickdrift, with every default filled in.";
 constexpr std::string_view snapshot_prefix = "snapshot_";
-
-bool starts_with(const fs::path& file, std::string_view text) {
-  std::string start(text.size(), '\0');
-  std::ifstream(file, std::ios::binary).read(start.data(), std::ssize(start));
-  return start == text;
-}
 
 std::string snapshot_name(std::uint64_t index) {
   return fmt::format("{}{:05}.hdf5", snapshot_prefix, index);
@@ -56,7 +50,7 @@ std::vector<fs::path> RunFolder::files() const {
 }
 
 bool RunFolder::has_own_scenario() const {
-  return is_regular_file(scenario()) && starts_with(scenario(), scenario_mark);
+  return is_regular_file(scenario()) && file_starts_with(scenario(), scenario_mark);
 }
 
 void RunFolder::write_scenario(std::string_view text) const {
@@ -67,7 +61,7 @@ bool RunFolder::is_own(const Path& file) const {
   if (!is_regular_file(file)) return false;
   if (file == scenario()) return has_own_scenario();
   if (is_empty(file)) return has_own_scenario();
-  if (file == diagnostics()) return starts_with(file, DiagnosticsFile::time_column);
+  if (file == diagnostics()) return file_starts_with(file, DiagnosticsFile::time_column);
   const FileKind kind = kind_of_file(file);
   return kind == FileKind::snapshot || (kind == FileKind::damaged_hdf5 && has_own_scenario());
 }

@@ -22,6 +22,10 @@ StarFile read_star_table(const std::filesystem::path& path);
 /// The same, from a stream that can seek. Messages call it `source`.
 StarFile read_star_table(std::istream& input, const std::string& source);
 
+/// Replaces the IDs by the rows, unless every star has one of its own that a snapshot can hold.
+/// Returns whether it did.
+bool number_rows_unless_keyed(Particles& stars);
+
 /// Throws InputError unless these are stars that can be evolved: at least one, all finite, no
 /// negative mass, unique IDs. Without `softened`, two stars at one point are refused too.
 void validate_stars(const Particles& stars, const std::string& source, bool softened);

@@ -72,12 +72,13 @@ Evolution::Evolution(const Setup& setup, const Hardware& hardware)
 void Evolution::resume(const Restart& restart) {
   stepper_->resume(restart.integrator);
   ledger_.arithmetic = std::exchange(ledger_, restart.ledger).arithmetic;
+  const double now = status().time;
   plan_next_output();
   if (next_ || !setup_.timeline.after(ledger_.last_output_time)) return;
   throw InputError(fmt::format(
       "run.end is {0:g}{2}, but the run is at {1:g}{2} already; to end earlier, branch from a "
       "snapshot with --from",
-      setup_.timeline.end, status().time, setup_.units.run.clock_label()));
+      setup_.timeline.end, now, setup_.units.run.clock_label()));
 }
 
 /// A new cadence can ask for times that the steps have passed.
@@ -131,15 +132,14 @@ std::optional<Particles> Evolution::current_stars() {
 RunStatus Evolution::status() const {
   const Timeline& timeline = setup_.timeline;
   const double steps = stepper_->steps_taken();
-  const bool is_at_end = !timeline.after(ledger_.last_output_time) && ledger_.outputs > 0;
   const double by_steps = timeline.start + timeline.direction() * timeline.dt * steps;
   const bool is_past_output = timeline.direction() * (by_steps - ledger_.last_output_time) > 0;
-  return {.time = is_past_output && !is_at_end ? by_steps : ledger_.last_output_time,
+  return {.time = is_past_output && !finished() ? by_steps : ledger_.last_output_time,
           .steps = steps,
           .snapshots = ledger_.snapshots,
           .energy_error = ledger_.energy_error,
           .largest_energy_error = ledger_.largest_energy_error,
-          .finished = is_at_end};
+          .finished = finished()};
 }
 
 void Evolution::give_up(double time, double energy_error) const {

@@ -3,20 +3,14 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <chrono>
 
+#include "core/stopwatch.hpp"
 #include "run/advice.hpp"
 #include "run/leader.hpp"
 #include "run/recorder.hpp"
 
 namespace kickdrift {
 namespace {
-
-using Clock = std::chrono::steady_clock;
-
-double seconds_since(Clock::time_point then) {
-  return std::chrono::duration<double>(Clock::now() - then).count();
-}
 
 /// Decides by the wall clock, and so has the whole team agree on each decision.
 class Pace {
@@ -29,15 +23,15 @@ class Pace {
   bool must_stop() const { return must_stop_; }
   bool checkpoint_is_due() const { return checkpoint_is_due_; }
 
-  void begin_batch() { batch_began_ = Clock::now(); }
-  void note_checkpoint() { last_checkpoint_ = Clock::now(); }
+  void begin_batch() { since_batch_ = {}; }
+  void note_checkpoint() { since_checkpoint_ = {}; }
 
   void end_batch(bool was_whole) {
     const double target = std::min(0.05, workplace_.checkpoint_every);
-    const double seconds = seconds_since(batch_began_);
+    const double seconds = since_batch_.seconds();
     std::array<double, 4> votes{
         workplace_.must_stop() ? 1.0 : 0.0,
-        seconds_since(last_checkpoint_) >= workplace_.checkpoint_every ? 1.0 : 0.0,
+        since_checkpoint_.seconds() >= workplace_.checkpoint_every ? 1.0 : 0.0,
         seconds >= target ? 1.0 : 0.0, seconds > 4 * target ? 1.0 : 0.0};
     workplace_.hardware.team->sum(votes);
     const auto [stop, checkpoint, long_enough, too_long] = votes;
@@ -54,8 +48,8 @@ class Pace {
   std::uint64_t batch_ = 1;
   bool must_stop_ = false;
   bool checkpoint_is_due_ = false;
-  Clock::time_point batch_began_;
-  Clock::time_point last_checkpoint_ = Clock::now();
+  Stopwatch since_batch_;
+  Stopwatch since_checkpoint_;
 };
 
 void step_to_end(Evolution& evolution, Recorder& recorder, Pace pace, Reporter& reporter) {

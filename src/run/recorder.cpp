@@ -1,6 +1,6 @@
 #include "run/recorder.hpp"
 
-#include "analysis/parallel.hpp"
+#include "core/parallel.hpp"
 #include "run/leader.hpp"
 
 namespace kickdrift {

@@ -16,7 +16,7 @@ RunStatus start_run(const Document& document, RunFolder& folder, bool overwrite,
   Team& team = *workplace.hardware.team;
   const std::filesystem::path input = star_file_of(document);
   on_leader(team, [&] {
-    if (!folder.files().empty() && folder.has_own_scenario()) folder.lock();
+    if (folder.has_own_scenario()) folder.lock();
     folder.require_free(overwrite, input);
   });
   const Setup setup = set_up(document, workplace.hardware);

@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "core/close_pairs.hpp"
-#include "dynamics/encounters/batches.hpp"
+#include "core/parallel.hpp"
 
 namespace kickdrift::encounters {
 namespace {
@@ -44,7 +44,7 @@ void Groups::gather(std::span<const Star> stars, std::span<const Pair> pairs, co
 
 void Groups::link(std::span<const Pair> pairs, const Knots& knots, double duration) {
   is_linked_.resize(pairs.size());
-  in_batches(pairs.size(), pairs_per_batch, [&](std::size_t k) {
+  for_each_index(pairs.size(), pairs_per_batch, [&](std::size_t k) {
     const Body& first = knots.body_of(pairs[k].first);
     const Body& second = knots.body_of(pairs[k].second);
     const double reach = link_margin * pairs[k].radius + first.size + second.size;

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "dynamics/encounters/batches.hpp"
+#include "core/parallel.hpp"
 #include "dynamics/encounters/few_body.hpp"
 #include "dynamics/encounters/team_work.hpp"
 #include "kickdrift/error.hpp"
@@ -58,7 +58,7 @@ void Level::update_forces(double lookahead, std::span<const StarState> base) {
     star.acceleration = base.empty() ? Vec3{} : base[i].acceleration;
   }
   factors_.resize(changes_.size());
-  in_batches(changes_.size(), pairs_per_batch, [&](std::size_t k) {
+  for_each_index(changes_.size(), pairs_per_batch, [&](std::size_t k) {
     const auto& [i, j, shell] = changes_[k];
     factors_[k] = shell.force_factor(norm_squared(probes_[j].position - probes_[i].position));
   });
@@ -104,7 +104,7 @@ void Level::drift_groups(double duration, Share share) {
   knots_.update_bodies(stars_);
   groups_.gather(stars_, pairs_, knots_, duration);
   efforts_.resize(groups_.size());
-  in_batches(groups_.size(), groups_per_batch, [&](std::size_t k) {
+  for_each_index(groups_.size(), groups_per_batch, [&](std::size_t k) {
     if (is_share_of(share, k)) efforts_[k] = drift_group(k, duration);
   });
 }

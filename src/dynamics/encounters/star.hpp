@@ -42,6 +42,9 @@ struct Pair {
   double radius = unsplit;   ///< Kicks have applied the smooth force of this radius.
 };
 
+/// Pairs that take about as long to visit as another thread takes to wake.
+inline constexpr std::size_t pairs_per_batch = 2048;
+
 /// Stars that feel nothing but each other during a drift.
 struct Group {
   std::span<Star> stars;

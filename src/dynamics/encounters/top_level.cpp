@@ -3,7 +3,7 @@
 #include <numeric>
 #include <utility>
 
-#include "dynamics/encounters/stopwatch.hpp"
+#include "core/stopwatch.hpp"
 
 namespace kickdrift::encounters {
 namespace {

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
-#include <numeric>
 
 #include "core/limits.hpp"
 #include "io/tables/decimal_marks.hpp"
@@ -54,8 +53,7 @@ class RowReader {
                                    stars_.size()));
     }
     std::string format = layout_.format;
-    if (layout_.column_of[quantity::id] && !ids_are_keys()) {
-      std::iota(stars_.ids.begin(), stars_.ids.end(), 0);
+    if (layout_.column_of[quantity::id] && number_rows_unless_keyed(stars_)) {
       format += ", numbered by row as its IDs are not unique integers from 0 to 2^53 - 1";
     }
     return {std::move(stars_), layout_.time, format};
@@ -115,13 +113,6 @@ class RowReader {
     }
     const bool usable = whole && *id >= 0 && *id < static_cast<double>(limits::ids);
     stars_.ids.back() = usable ? static_cast<std::uint64_t>(*id) : limits::ids;
-  }
-
-  bool ids_are_keys() const {
-    std::vector<std::uint64_t> sorted = stars_.ids;
-    std::ranges::sort(sorted);
-    return !sorted.empty() && sorted.back() < limits::ids &&
-           std::ranges::adjacent_find(sorted) == sorted.end();
   }
 
   void read_component() {

@@ -54,6 +54,18 @@ std::optional<std::pair<std::size_t, std::size_t>> find_twins(std::size_t count,
 
 }  // namespace
 
+bool number_rows_unless_keyed(Particles& stars) {
+  std::vector<std::uint64_t> sorted = stars.ids;
+  std::ranges::sort(sorted);
+  const bool are_keys = !sorted.empty() && sorted.size() == stars.size() &&
+                        sorted.back() < limits::ids &&
+                        std::ranges::adjacent_find(sorted) == sorted.end();
+  if (are_keys) return false;
+  stars.ids.resize(stars.size());
+  std::iota(stars.ids.begin(), stars.ids.end(), 0);
+  return true;
+}
+
 void validate_stars(const Particles& stars, const std::string& source, bool softened) {
   const auto refuse = [&](const std::string& problem) {
     throw InputError(fmt::format("{}: {}", source, problem));

@@ -2,9 +2,9 @@
 
 #include <chrono>
 
-namespace kickdrift::encounters {
+namespace kickdrift {
 
-/// For reports alone: no step may depend on it.
+/// Wall-clock time since it was made. No trajectory may depend on it.
 class Stopwatch {
  public:
   double seconds() const { return std::chrono::duration<double>(Clock::now() - start_).count(); }
@@ -14,4 +14,4 @@ class Stopwatch {
   Clock::time_point start_ = Clock::now();
 };
 
-}  // namespace kickdrift::encounters
+}  // namespace kickdrift
