@@ -5,6 +5,8 @@
 #include <numeric>
 #include <vector>
 
+#include "core/planets.hpp"
+
 namespace kickdrift {
 namespace {
 
@@ -22,7 +24,8 @@ double members_mass_slope(const Particles& stars, std::span<const Life> lives,
   std::vector<double> logs;
   for (std::size_t i = 0; i < stars.size(); ++i) {
     const double mass = stars.mass[i];
-    if (bound[i] == 0 || mass == 0 || (!lives.empty() && is_remnant(lives[i].type))) continue;
+    if (bound[i] == 0 || mass == 0 || is_planet(stars, i)) continue;
+    if (!lives.empty() && is_remnant(lives[i].type)) continue;
     if (mass >= range.min.value_or(0) && mass <= range.max.value_or(mass)) {
       logs.push_back(std::log(mass));
     }

@@ -1,5 +1,6 @@
 #include "models/cluster.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <numbers>
 #include <numeric>
@@ -13,11 +14,12 @@
 #include "analysis/tides.hpp"
 #include "core/constants.hpp"
 #include "core/henon_units.hpp"
-#include "core/two_sum.hpp"
 #include "models/binary_orbits.hpp"
+#include "models/king.hpp"
 #include "models/mass_function.hpp"
 #include "models/pairing.hpp"
 #include "models/places.hpp"
+#include "models/planets.hpp"
 #include "models/profiles.hpp"
 
 namespace kickdrift {
@@ -32,9 +34,11 @@ void scale_to_total(std::vector<double>& masses, double total) {
 }
 
 struct Masses {
-  std::vector<double> of_row;  ///< The members of binaries, the single stars, the components.
-  std::size_t binaries = 0;
-  std::optional<std::size_t> central_system;  ///< Counted with each binary as one.
+  std::vector<double> of_row;  ///< The pairs, the third stars, the single ones, the components.
+  Pairs pairs;
+  std::optional<std::size_t> central_system;  ///< Counted with each multiple as one.
+
+  std::size_t companions() const { return pairs.count + pairs.with_third.size(); }
 };
 
 Masses draw_all_masses(const ClusterModel& model) {
@@ -44,11 +48,11 @@ Masses draw_all_masses(const ClusterModel& model) {
   masses = model.imf ? draw_masses(*model.imf, model.n, random) : std::vector<double>(model.n, 1);
   if (!model.imf) scale_to_total(masses, model.total_mass.value_or(1));
   if (model.imf && model.total_mass) tilt_to_total(masses, *model.imf, *model.total_mass);
-  if (model.binaries) drawn.binaries = form_binaries(masses, *model.binaries, random);
+  if (model.binaries) drawn.pairs = form_multiples(masses, *model.binaries, random);
 
   Random for_components(model.seed, Random::Stream::components);
   for (const Component& component : model.components) {
-    if (component.is_central) drawn.central_system = masses.size() - drawn.binaries;
+    if (component.is_central) drawn.central_system = masses.size() - drawn.companions();
     const std::vector<double> added =
         component.masses ? draw_masses(*component.masses, component.n, for_components)
                          : std::vector<double>(component.n, component.mass);
@@ -58,14 +62,17 @@ Masses draw_all_masses(const ClusterModel& model) {
   return drawn;
 }
 
-/// The binaries as point masses and then the rest, with the centre of mass at rest at zero. A
+/// The multiples as point masses and then the rest, with the centre of mass at rest at zero. A
 /// central body is there too, and has no mass yet.
 Particles draw_systems(const ClusterModel& model, const Masses& drawn) {
   const std::vector<double>& rows = drawn.of_row;
-  std::vector<double> masses(rows.size() - drawn.binaries);
+  std::vector<double> masses(rows.size() - drawn.companions());
   for (std::size_t k = 0; k < masses.size(); ++k) {
-    masses[k] = k < drawn.binaries ? rows[2 * k] + rows[2 * k + 1] : rows[k + drawn.binaries];
+    masses[k] =
+        k < drawn.pairs.count ? rows[2 * k] + rows[2 * k + 1] : rows[k + drawn.companions()];
   }
+  std::size_t third = 2 * drawn.pairs.count;
+  for (const std::size_t k : drawn.pairs.with_third) masses[k] += rows[third++];
   const auto central = drawn.central_system;
   const double central_mass = central ? std::exchange(masses[*central], 0) : 0;
   const std::vector<PhasePoint> points = draw_places(model, masses, central_mass);
@@ -89,8 +96,7 @@ double half_mass_radius(const Particles& systems) {
 double physical_stretch(const ClusterModel& model, double mass, double radius) {
   if (!model.filling) return model.half_mass_radius.value() / radius;
   const Filling& filling = *model.filling;
-  if (filling.is_of_tidal_radius)
-    radius = shells_of(std::get<KingModel>(model.profile)).back().radius;
+  if (filling.is_of_tidal_radius) radius = tidal_radius_of(std::get<KingModel>(model.profile));
   return filling.share * jacobi_radius(constants::gravity * mass, filling.tidal_strength) / radius;
 }
 
@@ -126,10 +132,53 @@ double scale_systems(Particles& systems, double& radius, double binding, const C
   return stretch * henon_length;
 }
 
-void add_member(Particles& stars, double mass, PhasePoint centre, double share, PhasePoint orbit) {
-  const ExactSum position = two_sum(centre.position, share * orbit.position);
-  stars.add(mass, position.rounded, centre.velocity + share * orbit.velocity);
-  stars.position_low.push_back(position.lost);
+/// The stars of the multiples, which are the first of the `systems`. It writes the widest orbit
+/// that a planet of each can have to `room`.
+Particles resolve_multiples(const ClusterModel& model, const Masses& drawn,
+                            const Particles& systems, const BinarySetting& setting,
+                            std::span<double> room, BirthRecord& birth) {
+  const std::vector<double>& masses = drawn.of_row;
+  const double g = setting.gravitational_constant;
+  Particles stars;
+  Particles thirds;
+  Random random(model.seed, Random::Stream::binaries);
+  for (std::size_t k = 0; k < drawn.pairs.count; ++k) {
+    const double primary = masses[2 * k];
+    const double secondary = masses[2 * k + 1];
+    const double pair = primary + secondary;
+    PhasePoint centre{systems.position[k], systems.velocity[k]};
+    TripleElements orbits;
+    if (std::ranges::binary_search(drawn.pairs.with_third, k)) {
+      const std::size_t row = 2 * drawn.pairs.count + thirds.size();
+      const auto triple =
+          draw_triple(*model.binaries, primary, secondary, masses[row], setting, random);
+      birth.has_unstable_triple = !triple;
+      if (!triple) return {};
+      orbits = *triple;
+      const PhasePoint outer = draw_orbit(orbits.outer, g * systems.mass[k], random);
+      add_member(thirds, masses[row], centre, pair / systems.mass[k], outer);
+      centre.position -= masses[row] / systems.mass[k] * outer.position;
+      centre.velocity -= masses[row] / systems.mass[k] * outer.velocity;
+      room[row] = widest_stable_orbit(masses[row], pair, orbits.outer.semi_major_axis,
+                                      orbits.outer.eccentricity);
+    } else {
+      orbits.inner = draw_elements(*model.binaries, primary, secondary, setting, random);
+    }
+    const auto [a, e] = orbits.inner;
+    birth.soft_binaries += std::isnan(a) ? 1 : 0;
+    const double widest = std::fmax(a, orbits.outer.semi_major_axis);
+    birth.wide_binaries += systems.size() > 1 && widest > birth.spacing ? 1 : 0;
+    const PhasePoint orbit = draw_orbit(orbits.inner, g * pair, random);
+    add_member(stars, primary, centre, -secondary / pair, orbit);
+    add_member(stars, secondary, centre, primary / pair, orbit);
+    room[2 * k] = widest_stable_orbit(primary, secondary, a, e);
+    room[2 * k + 1] = widest_stable_orbit(secondary, primary, a, e);
+  }
+  for (std::size_t k = 0; k < thirds.size(); ++k) {
+    stars.add(thirds.mass[k], thirds.position[k], thirds.velocity[k]);
+    stars.position_low.push_back(thirds.position_low[k]);
+  }
+  return stars;
 }
 
 void tag_components(Particles& stars, const ClusterModel& model) {
@@ -146,8 +195,6 @@ void tag_components(Particles& stars, const ClusterModel& model) {
 Particles build_stars(const ClusterModel& model, const Masses& drawn, Particles systems,
                       double radius, double binding, BirthRecord& birth) {
   const double g = model.is_physical() ? constants::gravity : 1;
-  const std::vector<double>& masses = drawn.of_row;
-  const std::size_t binaries = drawn.binaries;
   const double henon_length = scale_systems(systems, radius, binding, model, g);
 
   const auto count = static_cast<double>(systems.size());
@@ -155,24 +202,20 @@ Particles build_stars(const ClusterModel& model, const Masses& drawn, Particles 
   birth = {.gas_mass = total_mass(systems) * model.gas_over_stars(),
            .gas_scale_radius = radius / plummer_half_mass_radius,
            .spacing = radius * std::cbrt(8 * std::numbers::pi / (3 * count))};
-  Particles stars;
-  Random random(model.seed, Random::Stream::binaries);
-  for (std::size_t k = 0; k < binaries; ++k) {
-    const double mass = systems.mass[k];
-    const PhasePoint centre{systems.position[k], systems.velocity[k]};
-    const Elements elements =
-        draw_elements(*model.binaries, masses[2 * k], masses[2 * k + 1], setting, random);
-    birth.soft_binaries += std::isnan(elements.semi_major_axis) ? 1 : 0;
-    birth.wide_binaries += count > 1 && elements.semi_major_axis > birth.spacing ? 1 : 0;
-    const PhasePoint orbit = draw_orbit(elements, g * mass, random);
-    add_member(stars, masses[2 * k], centre, -masses[2 * k + 1] / mass, orbit);
-    add_member(stars, masses[2 * k + 1], centre, masses[2 * k] / mass, orbit);
-  }
-  for (std::size_t k = binaries; k < systems.size(); ++k) {
+  std::vector<double> room(model.n, HUGE_VAL);
+  Particles stars = resolve_multiples(model, drawn, systems, setting, room, birth);
+  if (birth.has_unstable_triple) return {};
+  for (std::size_t k = drawn.pairs.count; k < systems.size(); ++k) {
     stars.add(systems.mass[k], systems.position[k], systems.velocity[k]);
   }
-  if (binaries > 0) stars.position_low.resize(stars.size());
+  if (drawn.pairs.count > 0) stars.position_low.resize(stars.size());
   tag_components(stars, model);
+  if (model.planets) {
+    for (std::size_t row = 0; row < model.n; ++row) {
+      if (stars.mass[row] <= model.planets->mass.max) room[row] = 0;
+    }
+    birth.homeless_planets = add_planets(stars, model, room, g);
+  }
   return stars;
 }
 
@@ -195,10 +238,10 @@ Particles generate_cluster(const ClusterModel& model, const PotentialSum& potent
                            BirthRecord* record) {
   const Masses drawn = draw_all_masses(model);
   Particles systems = draw_systems(model, drawn);
-  const bool needs_radius = model.is_physical() || model.efficiency < 1 || drawn.binaries > 0;
+  const bool needs_radius = model.is_physical() || model.efficiency < 1 || drawn.pairs.count > 0;
   double radius = needs_radius && count_massive(systems) > 1 ? half_mass_radius(systems) : 1;
   if (const auto central = drawn.central_system)
-    systems.mass[*central] = drawn.of_row[*central + drawn.binaries];
+    systems.mass[*central] = drawn.of_row[*central + drawn.companions()];
   const bool is_cluster = count_massive(systems) > 1;
   const double binding = is_cluster ? -potential_energy(systems, potentials(systems)) : 0;
 
@@ -207,7 +250,7 @@ Particles generate_cluster(const ClusterModel& model, const PotentialSum& potent
   // A fractal's density centre moves from clump to clump with the pairs that count as one body, and
   // which do depends on the size.
   if (std::holds_alternative<FractalModel>(model.profile) && model.is_physical() && is_cluster) {
-    for (int tries = 0; tries < most_resizings; ++tries) {
+    for (int tries = 0; tries < most_resizings && stars.size() > 0; ++tries) {
       const double error = size_error(stars, birth);
       // A star with most of the mass leaves no radius to measure.
       if (std::abs(error - 1) < size_tolerance || !(error > 0.1)) break;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -12,8 +13,11 @@
 namespace kickdrift {
 
 struct PlummerModel {};
+/// A lowered isothermal sphere (Gieles & Zocchi 2015), of which King's (1966) is one.
 struct KingModel {
   double w0 = 0;
+  double truncation = 1;  ///< Their g: 0 for Woolley's model, 1 for King's and 2 for Wilson's.
+  double omega0 = 0;      ///< The rotation of Einsel & Spurzem (1999), which flattens it.
 };
 struct UniformModel {};
 struct FractalModel {
@@ -30,6 +34,9 @@ struct MassFunction {
 };
 MassFunction kroupa(double min, double max);
 MassFunction salpeter(double min, double max);
+
+/// A Gaussian in log m, whose `width` is in dex, and above 1 Msun the slope 2.3 (Chabrier 2003).
+MassFunction chabrier(double characteristic_mass, double width, double min, double max);
 
 /// A length that is given either in the run's units or in the cluster's Hénon units.
 struct ModelLength {
@@ -62,6 +69,21 @@ struct BinaryPopulation {
   double sana_above = 5;                  ///< With those, heavier primaries follow Sana's laws.
   std::vector<FractionAtMass> fractions;  ///< In place of `fraction`. The masses ascend.
   double min_hardness = 0;                ///< The least binding energy, over the cluster's kT.
+  double triple_fraction = 0;             ///< The share of the multiples that have a third star.
+};
+
+/// One value if its ends are equal.
+struct Range {
+  double min = 0;
+  double max = 0;
+};
+
+/// In the run's units. A host has one planet.
+struct PlanetPopulation {
+  Range fraction;  ///< Of the stars.
+  Range mass;
+  Range semi_major_axis;
+  Range eccentricity;
 };
 
 /// Single bodies, added to the stars and distributed like them.
@@ -88,6 +110,7 @@ struct ClusterModel {
   double virial_ratio = 0.5;  ///< K / |W|, with binaries as point masses.
   std::optional<MassFunction> imf;
   std::optional<BinaryPopulation> binaries;
+  std::optional<PlanetPopulation> planets;
   std::vector<Component> components;
 
   /// Of the `n` stars. If absent it is what the mass function gave, or 1 for equal masses.
@@ -105,7 +128,7 @@ struct ClusterModel {
   double efficiency = 1;                    ///< The stars' share of the mass. The rest is gas.
 
   std::uint64_t count() const {
-    std::uint64_t sum = n;
+    std::uint64_t sum = n + (planets ? std::llround(planets->fraction.max * n) : 0);
     for (const Component& component : components) sum += component.n;
     return sum;
   }
@@ -117,9 +140,11 @@ struct ClusterModel {
 struct BirthRecord {
   double gas_mass = 0;
   double gas_scale_radius = 0;
-  double spacing = 0;             ///< Of the systems within the half-mass radius.
-  std::size_t wide_binaries = 0;  ///< With a semi-major axis over that.
-  std::size_t soft_binaries = 0;  ///< That have no orbit as hard as `min_hardness`.
+  double spacing = 0;                ///< Of the systems within the half-mass radius.
+  std::size_t wide_binaries = 0;     ///< With a semi-major axis over that.
+  std::size_t soft_binaries = 0;     ///< That have no orbit as hard as `min_hardness`.
+  bool has_unstable_triple = false;  ///< One has no stable pair of orbits, so there are no stars.
+  std::size_t homeless_planets = 0;  ///< For which no star is left that can hold them.
 };
 
 /// The cluster, with its centre of mass at rest at zero. The same model gives the same stars.

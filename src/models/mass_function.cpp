@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <boost/math/tools/toms748_solve.hpp>
 #include <cmath>
+#include <numbers>
 #include <numeric>
 
 namespace kickdrift {
@@ -80,6 +81,19 @@ double mass_at(const Pieces& pieces, double quantile) {
 MassFunction kroupa(double min, double max) { return {{0.3, 1.3, 2.3}, {0.08, 0.5}, min, max}; }
 
 MassFunction salpeter(double min, double max) { return {{2.35}, {}, min, max}; }
+
+MassFunction chabrier(double characteristic_mass, double width, double min, double max) {
+  // Chords of the parabola in log-log. Twenty to a width are within 0.03% of it.
+  const double variance = std::pow(width * std::numbers::ln10, 2);
+  const double step = std::sqrt(variance) / 20;
+  MassFunction function{.min = min, .max = max};
+  for (auto k = static_cast<int>(std::ceil(-std::log(min) / step)); k > 0; --k) {
+    function.slopes.push_back(1 - ((k - 0.5) * step + std::log(characteristic_mass)) / variance);
+    function.breaks.push_back(std::exp(-(k - 1) * step));
+  }
+  function.slopes.push_back(2.3);
+  return function;
+}
 
 std::vector<double> draw_masses(const MassFunction& function, std::size_t n, Random& random) {
   std::vector<double> masses(n, function.min);

@@ -55,8 +55,8 @@ std::size_t choose_companion(double primary, std::span<const double> ascending,
 }
 
 /// From the heaviest down, each star that is still free becomes a primary by chance.
-std::size_t pair_by_primary(std::span<double> masses, const BinaryPopulation& population,
-                            Random& random) {
+Pairs pair_by_primary(std::span<double> masses, const BinaryPopulation& population,
+                      Random& random) {
   std::vector<FractionAtMass> by_log_mass = population.fractions;
   if (by_log_mass.empty()) by_log_mass = {{1, population.fraction}};
   for (FractionAtMass& row : by_log_mass) row.mass = std::log(row.mass);
@@ -64,6 +64,8 @@ std::size_t pair_by_primary(std::span<double> masses, const BinaryPopulation& po
   std::vector<double> ascending(masses.begin(), masses.end());
   std::ranges::sort(ascending);
   FreeSlots free(masses.size());
+  Pairs pairs;
+  std::vector<double> thirds;
   std::size_t paired = 0;
   std::size_t first_single = masses.size();
   while (free.count() > 0) {
@@ -71,14 +73,23 @@ std::size_t pair_by_primary(std::span<double> masses, const BinaryPopulation& po
     const double chance =
         interpolate(by_log_mass, &FractionAtMass::mass, &FractionAtMass::fraction, std::log(mass));
     if (free.count() > 0 && random.uniform() < chance) {
+      const auto companion = [&] {
+        return ascending[free.take(choose_companion(mass, ascending, free, population, random))];
+      };
       masses[paired++] = mass;
-      masses[paired++] =
-          ascending[free.take(choose_companion(mass, ascending, free, population, random))];
+      masses[paired++] = companion();
+      const double triples = population.triple_fraction;
+      if (triples > 0 && free.count() > 0 && random.uniform() < triples) {
+        pairs.with_third.push_back(pairs.count);
+        thirds.push_back(companion());
+      }
+      ++pairs.count;
     } else {
       masses[--first_single] = mass;
     }
   }
-  return paired / 2;
+  std::ranges::copy(thirds, masses.subspan(paired).begin());
+  return pairs;
 }
 
 }  // namespace
@@ -96,14 +107,13 @@ void pair_masses(std::span<double> masses, Pairing pairing, Random& random) {
   }
 }
 
-std::size_t form_binaries(std::span<double> masses, const BinaryPopulation& population,
-                          Random& random) {
-  if (population.periods || !population.fractions.empty()) {
+Pairs form_multiples(std::span<double> masses, const BinaryPopulation& population, Random& random) {
+  if (population.periods || !population.fractions.empty() || population.triple_fraction > 0) {
     return pair_by_primary(masses, population, random);
   }
   const std::size_t count = count_binaries(masses.size(), population.fraction);
   pair_masses(masses.first(2 * count), population.pairing, random);
-  return count;
+  return {count};
 }
 
 }  // namespace kickdrift

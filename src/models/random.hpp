@@ -13,7 +13,7 @@ namespace kickdrift {
 class Random {
  public:
   /// Each has a sequence of its own, so that changing the mass function moves no star.
-  enum class Stream : std::uint32_t { masses, profile, binaries, components };
+  enum class Stream : std::uint32_t { masses, profile, binaries, components, planets };
 
   Random(std::uint64_t seed, Stream stream) {
     std::seed_seq sequence{static_cast<std::uint32_t>(seed),

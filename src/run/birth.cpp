@@ -83,6 +83,18 @@ Particles give_birth(const GeneratedClusters& clusters, const Settings& preview,
     if (model.filling) model.filling->tidal_strength = tide_at_birth(cluster, preview, document);
     Particles stars = generate_cluster(
         model, cluster.exact_scaling ? summed : PotentialSum(estimate_potentials), &record);
+    if (record.has_unstable_triple) {
+      document.refuse(cluster.table + ".binaries.triple_fraction",
+                      "a stable triple needs an outer orbit many times wider than its inner one; "
+                      "widen the range of semi-major axes, or lower min_hardness");
+    }
+    if (record.homeless_planets > 0) {
+      document.refuse(
+          cluster.table + ".planets.fraction",
+          fmt::format("{} planets find no star that is heavier than they, and far enough from its "
+                      "companion; lower it, or the planets' mass or semi_major_axis",
+                      record.homeless_planets));
+    }
     if (record.soft_binaries > 0) {
       document.refuse(cluster.table + ".binaries.min_hardness",
                       fmt::format("{} binaries are softer than that even on their tightest orbit",

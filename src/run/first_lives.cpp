@@ -4,7 +4,7 @@
 
 #include <numeric>
 
-#include "analysis/binaries.hpp"
+#include "analysis/multiples.hpp"
 #include "io/tracks_file.hpp"
 #include "processes/bodies.hpp"
 #include "processes/fast_orbits.hpp"
@@ -105,15 +105,26 @@ void grow_old(State& state, const stellar::Population& population, double age) {
   }
 }
 
-/// Slows the single stars, and the binaries as wholes.
-void slow_down(State& state, double factor) {
-  Particles& stars = state.stars;
+/// Slows the single stars, and the multiples as wholes.
+void slow_down(Particles& stars, double factor) {
+  std::vector<double> mass = stars.mass;
   std::vector<Vec3> motion = stars.velocity;
-  for (const auto [i, j] : state.close) {
-    const double share = stars.mass[j] / (stars.mass[i] + stars.mass[j]);
-    motion[i] = motion[j] = motion[i] + share * (motion[j] - motion[i]);
+  std::vector<std::uint32_t> leader(stars.size());
+  std::iota(leader.begin(), leader.end(), 0);
+  const auto leader_of = [&](std::uint32_t row) {
+    while (leader[row] != row) row = leader[row];
+    return row;
+  };
+  const Multiples multiples = find_multiples(stars, Neighbours(stars), {constants::gravity});
+  for (const auto [first, second] : multiples.links) {
+    const auto [i, j] = std::minmax({leader_of(first), leader_of(second)});
+    leader[j] = i;
+    mass[i] += mass[j];
+    if (mass[j] > 0) motion[i] += mass[j] / mass[i] * (motion[j] - motion[i]);
   }
-  for (std::size_t i = 0; i < stars.size(); ++i) stars.velocity[i] += (factor - 1) * motion[i];
+  for (std::uint32_t i = 0; i < stars.size(); ++i) {
+    stars.velocity[i] += (factor - 1) * motion[leader_of(i)];
+  }
 }
 
 }  // namespace
@@ -175,7 +186,7 @@ std::vector<Life> first_lives(Particles& stars, const stellar::Population& popul
   if (provenance.is_generated) part_binaries(state, population, birth);
   grow_old(state, population, age);
   if (provenance.is_generated && age > 0) {
-    slow_down(state, std::sqrt(total_mass(state.stars) / mass_at_birth));  // The virial ratio.
+    slow_down(state.stars, std::sqrt(total_mass(state.stars) / mass_at_birth));  // Virial ratio.
   }
   stars = std::move(state.stars);
   return std::move(state.lives);

@@ -6,8 +6,11 @@
 #include <cmath>
 
 #include "core/limits.hpp"
+#include "models/king.hpp"
 #include "models/places.hpp"
+#include "models/rotating_king.hpp"
 #include "scenario/input_files.hpp"
+#include "scenario/planet_keys.hpp"
 #include "scenario/population_keys.hpp"
 #include "scenario/section.hpp"
 
@@ -34,7 +37,8 @@ void read_size(const Section& cluster, ClusterModel& model) {
   } else {
     model.filling = {cluster.number_between(size, 1e-6, 10), size == "roche_filling"};
     if (model.filling->is_of_tidal_radius && !std::holds_alternative<KingModel>(model.profile)) {
-      cluster.refuse(size, "only a King model has a tidal radius; use jacobi_filling");
+      cluster.refuse(
+          size, "only a King or a lowered isothermal model has a tidal radius; use jacobi_filling");
     }
   }
   if (cluster.has("total_mass")) {
@@ -100,6 +104,7 @@ ClusterSource read_generated(Section& cluster, Profile profile) {
       cluster.fallback("virial_ratio", {0.5}).number_between("virial_ratio", 0, 100);
   read_size(cluster, model);
   read_population(cluster, model);
+  read_planets(cluster.child("planets"), model);
   read_motions(cluster, model);
   cluster.fallback("exact_scaling", {model.n <= limits::exact_energy_stars});
   return GeneratedClusters{{model, cluster.flag("exact_scaling"),
@@ -110,12 +115,41 @@ ClusterSource read_fractal(Section& cluster) {
   return read_generated(cluster, FractalModel{cluster.number_between("fractal_dimension", 1.5, 3)});
 }
 
-ClusterSource read_king(Section& cluster) {
+double read_w0(const Section& cluster) {
   const double w0 = cluster.number("w0");
   if (w0 < 1 || w0 > 12) {
     cluster.refuse("w0", "must be from 1 to 12 (globular clusters are typically 3 to 9)");
   }
-  return read_generated(cluster, KingModel{w0});
+  return w0;
+}
+
+ClusterSource read_king(Section& cluster) {
+  KingModel king{read_w0(cluster)};
+  if (cluster.has("omega0")) king.omega0 = cluster.number_between("omega0", -3, 3);
+  if (king.omega0 == 0) return read_generated(cluster, king);
+
+  const auto refuse_if = [&](bool is_given, std::string_view what) {
+    if (is_given) cluster.refuse("omega0", fmt::format("{} needs a spherical model", what));
+  };
+  for (const char* key : {"rotation", "segregation", "anisotropy_radius", "gas"}) {
+    refuse_if(cluster.has(key), fmt::format("{}.{}", cluster.name(), key));
+  }
+  if (!RotatingKing(king.w0, king.omega0).is_solved()) {
+    cluster.refuse("omega0", "no equilibrium with this w0 turns so fast");
+  }
+  ClusterSource source = read_generated(cluster, king);
+  const ClusterModel& model = std::get<GeneratedClusters>(source).front().model;
+  refuse_if(std::ranges::any_of(model.components, &Component::is_central),
+            "a component at the centre");
+  return source;
+}
+
+ClusterSource read_lowered_isothermal(Section& cluster) {
+  const KingModel model{read_w0(cluster), cluster.number_between("truncation", 0, 3.5)};
+  if (solve_king(model.w0, model.truncation).empty()) {
+    cluster.refuse("truncation", "with this w0 the model has no edge; up to 2 it always has one");
+  }
+  return read_generated(cluster, model);
 }
 
 FileUnits read_units(const Section& cluster) {
@@ -174,6 +208,7 @@ struct ModelRow {
 constexpr std::array models{
     ModelRow{"plummer", [](Section& cluster) { return read_generated(cluster, PlummerModel{}); }},
     ModelRow{"king", read_king},
+    ModelRow{"lowered_isothermal", read_lowered_isothermal},
     ModelRow{"uniform", [](Section& cluster) { return read_generated(cluster, UniformModel{}); }},
     ModelRow{"fractal", read_fractal},
     ModelRow{"file", read_file},

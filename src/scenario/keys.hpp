@@ -7,10 +7,15 @@ namespace kickdrift {
 
 /// Every key of a scenario, in the order that they are written. docs/scenarios.md explains them.
 inline constexpr auto scenario_keys = std::to_array<std::string_view>({
+    "cluster.like",
+    "cluster.catalogue",
+    "cluster.extinction",
     "cluster.model",
     "cluster.n",
     "cluster.seed",
     "cluster.w0",
+    "cluster.truncation",
+    "cluster.omega0",
     "cluster.fractal_dimension",
     "cluster.virial_ratio",
     "cluster.segregation",
@@ -31,9 +36,14 @@ inline constexpr auto scenario_keys = std::to_array<std::string_view>({
     "cluster.stellar_type",
     "cluster.imf.kind",
     "cluster.imf.slope",
+    "cluster.imf.slopes",
+    "cluster.imf.breaks",
+    "cluster.imf.characteristic_mass",
+    "cluster.imf.width",
     "cluster.imf.min",
     "cluster.imf.max",
     "cluster.binaries.fraction",
+    "cluster.binaries.triple_fraction",
     "cluster.binaries.periods",
     "cluster.binaries.sana_above",
     "cluster.binaries.min_semi_major_axis",
@@ -41,6 +51,10 @@ inline constexpr auto scenario_keys = std::to_array<std::string_view>({
     "cluster.binaries.min_hardness",
     "cluster.binaries.eccentricities",
     "cluster.binaries.pairing",
+    "cluster.planets.fraction",
+    "cluster.planets.mass",
+    "cluster.planets.semi_major_axis",
+    "cluster.planets.eccentricity",
     "cluster.component.name",
     "cluster.component.n",
     "cluster.component.mass",
@@ -60,6 +74,7 @@ inline constexpr auto scenario_keys = std::to_array<std::string_view>({
     "cluster.orbit.pm_dec",
     "cluster.orbit.radial_velocity",
     "cluster.orbit.rewind",
+    "cluster.orbit.arrive",
     "sun.position",
     "sun.velocity",
     "field.kind",
@@ -119,6 +134,8 @@ inline constexpr auto scenario_keys = std::to_array<std::string_view>({
     "automatic.dt",
     "automatic.split_radius",
     "automatic.gas_field",
+    "automatic.friction_mass",
+    "automatic.friction_radius",
 });
 
 /// The tables that may be given more than once, as [[field]].

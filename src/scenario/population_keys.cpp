@@ -22,13 +22,43 @@ double stellar_mass(const Section& section, std::string_view name, bool physical
   return absolute_size(section, name, measures::mass);
 }
 
+MassFunction read_broken_power_law(const Section& imf, bool physical, double min, double max) {
+  const auto* list = imf.value("breaks").as<Value::List>();
+  const bool is_bare =
+      !physical && list != nullptr && !list->empty() && list->front().as<std::string>() == nullptr;
+  MassFunction function{imf.sizes("slopes", nullptr),
+                        imf.sizes("breaks", is_bare ? nullptr : &measures::mass), min, max};
+  if (std::ranges::any_of(function.slopes, [](double slope) { return std::abs(slope) > 10; })) {
+    imf.refuse("slopes", "each must be from -10 to 10");
+  }
+  if (function.breaks.size() + 1 != function.slopes.size()) {
+    imf.refuse("slopes", fmt::format("the breaks make {} pieces", function.breaks.size() + 1));
+  }
+  double lighter = 0;
+  for (const double mass : function.breaks) {
+    if (mass <= std::exchange(lighter, mass)) imf.refuse("breaks", "must be positive, and rise");
+  }
+  return function;
+}
+
+MassFunction read_chabrier(Section& imf, bool physical, double min, double max) {
+  imf.fallback("characteristic_mass", {"0.079 Msun"}).fallback("width", {0.69});
+  const double peak = stellar_mass(imf, "characteristic_mass", physical);
+  if (peak < 0.01 || peak > 1) imf.refuse("characteristic_mass", "must be from 0.01 to 1 Msun");
+  if (min < 1e-4) imf.refuse("min", "Chabrier's law is drawn from 0.0001 Msun up");
+  return chabrier(peak, imf.number_between("width", 0.2, 2), min, max);
+}
+
 MassFunction read_mass_function(Section imf, bool physical) {
-  const std::size_t kind = imf.choice("kind", {"kroupa", "salpeter", "power_law"});
+  const std::size_t kind =
+      imf.choice("kind", {"kroupa", "salpeter", "broken_power_law", "chabrier", "power_law"});
   const double min = stellar_mass(imf.fallback("min", {"0.08 Msun"}), "min", physical);
   const double max = stellar_mass(imf.fallback("max", {"100 Msun"}), "max", physical);
   if (min >= max) imf.refuse("min", fmt::format("must be below cluster.imf.max, {} Msun", max));
   if (kind == 0) return kroupa(min, max);
   if (kind == 1) return salpeter(min, max);
+  if (kind == 2) return read_broken_power_law(imf, physical, min, max);
+  if (kind == 3) return read_chabrier(imf, physical, min, max);
   return {.slopes = {imf.number_between("slope", -10, 10)}, .min = min, .max = max};
 }
 
@@ -117,6 +147,9 @@ BinaryPopulation read_binaries(Section binaries, bool physical) {
   population.pairing = static_cast<Pairing>(binaries.choice("pairing", pairings));
   if (binaries.has("min_hardness"))
     population.min_hardness = binaries.number_between("min_hardness", 0, 1e6);
+  if (binaries.has("triple_fraction")) {
+    population.triple_fraction = binaries.number_between("triple_fraction", 0, 1);
+  }
   return population;
 }
 

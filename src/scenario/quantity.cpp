@@ -31,6 +31,8 @@ constexpr long double parsec = constants::parsec_in_cm;
 
 constexpr std::array known_units{
     Unit{"Msun", constants::solar_mass_in_g, {.mass = 1}},
+    Unit{"Mjup", constants::solar_mass_in_g / 1047.5655, {.mass = 1}},  // The IAU's nominal ones.
+    Unit{"Mearth", constants::solar_mass_in_g / 332946.08, {.mass = 1}},
     Unit{"kg", 1e3, {.mass = 1}},
     Unit{"g", 1, {.mass = 1}},
     Unit{"cm", 1, {.length = 1}},

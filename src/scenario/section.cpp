@@ -119,6 +119,21 @@ VectorAmount Section::vector(std::string_view name, const Measure& measure) cons
   return {{component(0), component(1), component(2)}};
 }
 
+std::vector<double> Section::sizes(std::string_view name, const Measure* measure) const {
+  const Value& given = value(name);
+  const auto* list = given.as<Value::List>();
+  std::vector<double> found;
+  for (const Value& each : list != nullptr ? std::span(*list) : std::span(&given, 1)) {
+    const Quantity quantity = checked(name, [&] { return quantity_of(each); });
+    if (measure == nullptr && !quantity.unit.empty()) refuse(name, "must have no unit");
+    found.push_back(measure == nullptr || quantity.number == 0
+                        ? quantity.number
+                        : checked(name, [&] { return convert(quantity, *measure); }));
+    if (!std::isfinite(found.back())) refuse(name, "must be finite");
+  }
+  return found;
+}
+
 std::size_t Section::choice(std::string_view name,
                             const std::vector<std::string_view>& names) const {
   // People write power-law as readily as power_law.

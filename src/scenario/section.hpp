@@ -53,6 +53,9 @@ class Section {
   Amount not_negative(std::string_view name, const Measure& measure) const;
   VectorAmount vector(std::string_view name, const Measure& measure) const;
 
+  /// One value or a list of them, in the unit of `measure`. Without one they are bare numbers.
+  std::vector<double> sizes(std::string_view name, const Measure* measure) const;
+
   /// The position in `names` of the key's text, in any letter case.
   std::size_t choice(std::string_view name, const std::vector<std::string_view>& names) const;
 

@@ -12,6 +12,9 @@ namespace {
 
 constexpr double full_turn = 2 * std::numbers::pi;
 
+/// Brown dwarfs and planets keep their mass, have the radius of the lightest star, and are dark.
+bool is_substellar(double mass) { return mass < 0.0799; }
+
 EventKey next_key(const Population& population, Life& life, std::uint64_t id) {
   return {population.seed, id, life.draws++};
 }
@@ -39,7 +42,7 @@ Life Population::born(double mass, Type type, std::uint64_t id, double time) con
   if (!is_main_sequence(type)) {
     life.star = given_remnant(type, mass, time);
   } else {
-    if (evolves) model.check_initial_mass(mass);
+    if (evolves && !is_substellar(mass)) model.check_initial_mass(mass);
     life.star = newborn(model, mass, time);
   }
   if (type == Type::black_hole && model.settings.black_hole_spin > 0) {
@@ -99,7 +102,8 @@ StellarColumns Population::columns(std::span<const Life> lives, double time) con
   for (const Life& life : lives) {
     columns.spin.push_back(life.spin);
     if (!has_types()) continue;
-    const Appearance now = appearance(model, life.star, evolves ? time : start);
+    Appearance now = appearance(model, life.star, evolves ? time : start);
+    if (is_substellar(life.initial_mass)) now.luminosity = 0;
     columns.type.push_back(static_cast<std::uint8_t>(now.type));
     columns.radius.push_back(now.radius);
     columns.luminosity.push_back(now.luminosity);
