@@ -28,7 +28,7 @@ include(cmake/dependencies.cmake)
 include(cmake/parts.cmake)
 include(cmake/precompiled.cmake)
 include(cmake/scenarios.cmake)
-include(cmake/table_words.cmake)
+include(cmake/texts.cmake)
 include(cmake/tracks.cmake)
 
 # Each part is a folder, and may use only the parts that it names.
@@ -37,7 +37,8 @@ kickdrift_part(analysis src/analysis LIBRARIES nanoflann::nanoflann TBB::tbb)
 # In a batch, GCC would take its private types for those of a header.
 set_source_files_properties(src/analysis/neighbours.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 kickdrift_part(io src/io LIBRARIES HDF5::HDF5)
-embed_table_words(kickdrift_io)
+embed_text(kickdrift_io python/kickdrift/_import/words.txt table_words)
+embed_text(kickdrift_io data/clusters.csv built_in_clusters)
 embed_tracks(src/io/built_in_tracks.cpp)
 kickdrift_part(stellar src/stellar)
 kickdrift_part(dynamics src/dynamics USES analysis)

@@ -107,6 +107,7 @@ void Console::summarise(const RunStatus& status, const std::filesystem::path& fo
                     "run.stop_at_bound_fraction at t = {}\n",
                     clock(status.dissolution_time.value_or(*status.dissolved_at))));
   }
+  print_result(status.arrival);
   print_result(fmt::format(
       "{} at t = {} after {} steps, in {} ({})\n"
       "Energy error {:.2e}, and {:.2e} at most\n"

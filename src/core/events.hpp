@@ -27,14 +27,17 @@ enum class EventKind {
   addition,
   move,
   kick,
-  mass_change
+  mass_change,
+  steering,
+  planet_lost,
+  planet_captured
 };
 
 constexpr std::string_view name_of(EventKind kind) {
   constexpr auto names = std::to_array<std::string_view>(
       {"removal", "ejection", "binary_formed", "exchange", "binary_broken", "supernova",
        "collision", "disruption", "mass_transfer", "common_envelope", "gw_merger", "addition",
-       "move", "kick", "mass_change"});
+       "move", "kick", "mass_change", "steering", "planet_lost", "planet_captured"});
   return names.at(static_cast<std::size_t>(kind));
 }
 

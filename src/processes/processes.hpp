@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 
 #include "core/henon_units.hpp"
@@ -13,6 +14,10 @@ namespace kickdrift {
 /// cluster that starts cold.
 std::unique_ptr<Process> make_binary_log(double energy_scale);
 
+/// Logs the planets that leave a star or are caught by one. It runs the `binary_log` too, from
+/// which it hides their orbits.
+std::unique_ptr<Process> with_planet_log(std::unique_ptr<Process> binary_log);
+
 /// Logs the stars that an encounter throws out. It acts after the log of binaries.
 std::unique_ptr<Process> make_ejection_log(RunUnits units);
 
@@ -22,6 +27,13 @@ std::unique_ptr<Process> make_dissolution_stop(double fraction, const HenonUnits
 
 /// Slows the members by dynamical friction against the matter of the static field.
 std::unique_ptr<Process> make_friction(RunUnits units);
+
+/// Whether there are enough members for their centre to be that of a cluster.
+inline bool has_centre(const Diagnostics& cluster) { return cluster.bound_count >= 16; }
+
+/// Until time 0, kicks the frame so that the cluster's centre keeps to an `orbit`, which is a
+/// function of the time on the user's clock.
+std::unique_ptr<Process> make_steering(std::function<PhasePoint(double)> orbit);
 
 /// Removes the bodies that are no members, and are farther than `distance` from the centre.
 std::unique_ptr<Process> make_escaper_removal(double distance);

@@ -107,8 +107,9 @@ RunStatus evolve(Run& run, const RunFolder& folder, const Job& job,
 
 RunStatus last_status(const Run& run, const RunFolder& folder) {
   RunStatus status = run.status();
-  if (is_leader(*run.hardware().team))
-    status.dissolution_time = dissolution_time(folder, run.setup());
+  if (!is_leader(*run.hardware().team)) return status;
+  status.dissolution_time = dissolution_time(folder, run.setup());
+  if (run.setup().arrival) status.arrival = describe_arrival(folder, run.setup().units.run);
   return status;
 }
 

@@ -5,13 +5,14 @@
 #include "analysis/neighbours.hpp"
 #include "io/star_file.hpp"
 #include "run/advice.hpp"
+#include "run/arrival.hpp"
 #include "run/birth.hpp"
 #include "run/first_lives.hpp"
 #include "run/load_stars.hpp"
-#include "run/orbit.hpp"
 #include "scenario/automatic.hpp"
 #include "scenario/cluster_keys.hpp"
 #include "scenario/gas_keys.hpp"
+#include "scenario/real_cluster.hpp"
 
 namespace kickdrift {
 namespace {
@@ -59,6 +60,7 @@ void require_matter(const Particles& stars, const Field& field, const Document& 
 InitialState make_initial_state(Document& document, const Summing& summing,
                                 const Snapshot* arrays) {
   forget_automatic(document);
+  fill_in_real_cluster(document);
   if (arrays != nullptr) {
     if (document.has("cluster.model")) {
       document.refuse("cluster.model", "the stars are given as arrays; leave it out");
@@ -113,12 +115,8 @@ InitialState make_initial_state(Document& document, const Summing& summing,
   Section(document, "run", given.units).fallback("start", state.settings.start, measures::time);
 
   const Gravity& gravity = state.settings.gravity;
-  if (const std::optional<GalacticOrbit>& orbit = state.settings.orbit) {
-    const Diagnostics& cluster = state.measurement.diagnostics;
-    const Satellite satellite{gravity.constant * cluster.bound_mass,
-                              cluster.bound_half_mass_radius};
-    stars.origin = follow_orbit(orbit->at_time_zero, gravity,
-                                state.settings.has_friction ? satellite : Satellite{});
+  if (state.settings.orbit) {
+    start_on_orbit(state, document);
     advise_on_patterns(stars.origin, gravity.history, state.warnings);
   }
   if (state.settings.has_friction) require_matter(stars, gravity.field, document);

@@ -10,22 +10,38 @@
 
 namespace kickdrift {
 
-PhasePoint follow_orbit(const PhasePoint& from, const Gravity& gravity,
-                        const Satellite& satellite) {
+GalacticPath::GalacticPath(const PhasePoint& at_time_zero, Gravity gravity, double end,
+                           const Satellite& satellite)
+    : gravity_(std::move(gravity)),
+      satellite_(satellite),
+      steps_{{0, at_time_zero}},
+      at_end_(follow(at_time_zero, 0, end, steps_)) {}
+
+PhasePoint GalacticPath::at(double time) const {
+  const auto& [elapsed, point] = *std::prev(steps_.upper_bound(std::abs(time)));
+  Steps unused;
+  return follow(point, std::copysign(elapsed, time), time, unused);
+}
+
+PhasePoint GalacticPath::follow(const PhasePoint& from, double begin, double end,
+                                Steps& steps) const {
   namespace odeint = boost::numeric::odeint;
   using Point = std::vector<double>;
-  const double duration = gravity.history.start;
-  const double tolerance = satellite.gm > 0 ? 1e-11 : 1e-13;  // Densities have fewer digits.
+  const double start = gravity_.history.start;
+  const double tolerance = satellite_.gm > 0 ? 1e-11 : 1e-13;  // Densities have fewer digits.
   constexpr int most_evaluations = 10'000'000;
-  if (duration == 0) return from;
+  if (begin == end) return from;
 
+  const auto point_of = [](const Point& now) {
+    return PhasePoint{{now[0], now[1], now[2]}, {now[3], now[4], now[5]}};
+  };
   int evaluations = 0;
   const auto rates = [&](const Point& now, Point& rate, double time) {
-    const PhasePoint point{{now[0], now[1], now[2]}, {now[3], now[4], now[5]}};
-    const ChangingField changing = gravity.history.at({time - duration, time - duration});
-    Vec3 pull = field_acceleration(gravity.field, point.position) +
+    const PhasePoint point = point_of(now);
+    const ChangingField changing = gravity_.history.at({time - start, time - start});
+    Vec3 pull = field_acceleration(gravity_.field, point.position) +
                 changing_pull(changing, point.position, {}).acceleration;
-    if (satellite.gm > 0) pull += friction(gravity.field, satellite, point);
+    if (satellite_.gm > 0) pull += friction(gravity_.field, satellite_, point);
     if (++evaluations > most_evaluations || !is_finite(pull)) {
       throw InputError(
           "cluster.orbit cannot be followed from time 0 to the start: it falls into the field's "
@@ -37,8 +53,9 @@ PhasePoint follow_orbit(const PhasePoint& from, const Gravity& gravity,
   Point state{x.x, x.y, x.z, v.x, v.y, v.z};
   odeint::integrate_adaptive(
       odeint::make_controlled<odeint::runge_kutta_fehlberg78<Point>>(tolerance, tolerance), rates,
-      state, 0.0, duration, duration / 1024);
-  return {{state[0], state[1], state[2]}, {state[3], state[4], state[5]}};
+      state, begin, end, (end - begin) / 1024,
+      [&](const Point& now, double time) { steps[std::abs(time)] = point_of(now); });
+  return point_of(state);
 }
 
 }  // namespace kickdrift

@@ -29,6 +29,10 @@ std::vector<Column> diagnostics_row(const Setup& setup, const Output& output, do
   add("exchanged_energy", output.sample.energy_gained());
   add("removed_mass", output.sample.removed_mass);
   add("star_count", static_cast<double>(output.sample.stars.size()));
+  if (setup.arrival) {
+    add("orbit_offset", output.miss.distance);
+    add("orbit_offset_speed", output.miss.speed);
+  }
   if (setup.population) {
     const Sample& sample = output.sample;
     add("stellar_evolution_energy", sample.exchanged.stellar_evolution);

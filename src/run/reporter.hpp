@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <optional>
+#include <string>
 #include <string_view>
 
 namespace kickdrift {
@@ -25,6 +26,7 @@ struct RunStatus {
 
   /// As run/dissolution_time.hpp has it, once a run's folder has been left.
   std::optional<double> dissolution_time;
+  std::string arrival;  ///< Likewise, as run/arrival.hpp describes it.
 };
 
 /// Where a run's words go, since it never prints.

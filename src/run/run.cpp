@@ -49,13 +49,17 @@ Processes processes_of(const Setup& setup) {
   if (settings.stellar.close_physics.any()) processes.push_back(make_mergers(setup.population));
   if (settings.stellar.evolves) processes.push_back(make_stellar_evolution(setup.population));
   if (settings.integrator->is_collisional) {
-    processes.push_back(make_binary_log(setup.energy_scale));
+    processes.push_back(with_planet_log(make_binary_log(setup.energy_scale)));
     processes.push_back(make_ejection_log(setup.units.run));
   }
   if (const auto fraction = settings.stop_at_bound_fraction) {
     processes.push_back(make_dissolution_stop(*fraction, setup.units.henon, setup.units.run));
   }
   if (settings.has_friction) processes.push_back(make_friction(setup.units.run));
+  if (const auto& arrival = setup.arrival; arrival && setup.timeline.direction() > 0) {
+    processes.push_back(
+        make_steering([orbit = *arrival](double time) { return orbit.orbit_at(time); }));
+  }
   if (settings.remove_beyond) processes.push_back(make_escaper_removal(*settings.remove_beyond));
   return processes;
 }
@@ -162,7 +166,7 @@ void Run::extend(double end) {
 }
 
 Output Run::amend(const Output& last, const Changes& changes) {
-  Output output = account_for(last.when, driver_->amend(last.sample, changes));
+  Output output = account_for(last.when, driver_->amend(last.sample, changes), /*is_edited=*/true);
   setup_.stars.component_names = output.sample.stars.component_names;
   return output;
 }
@@ -177,9 +181,13 @@ void Run::rescale(double energy_scale) {
   resume(now);
 }
 
-Output Run::account_for(const OutputTime& when, Sample sample) {
-  Diagnostics diagnostics =
-      measure(sample.stars, sample.potential, setup_.settings.gravity.at(sample.clock));
+Output Run::account_for(const OutputTime& when, Sample sample, bool is_edited) {
+  const Gravity gravity = setup_.settings.gravity.at(sample.clock);
+  Diagnostics diagnostics = measure(sample.stars, sample.potential, gravity);
+  Miss miss;
+  if (setup_.arrival && !is_edited) {
+    miss = setup_.arrival->correct(when.time, sample, diagnostics, gravity);
+  }
   const double conserved = diagnostics.total_energy - sample.energy_gained();
   if (ledger_.outputs == 0 && when.steps() == 0) ledger_.initial_energy = conserved;
   const double error = (conserved - ledger_.initial_energy) / setup_.energy_scale;
@@ -192,7 +200,7 @@ Output Run::account_for(const OutputTime& when, Sample sample) {
   ++ledger_.outputs;
   steps_at_output_ = sample.steps;
   if (when.snapshot) ++ledger_.snapshots;
-  return {when, std::move(sample), std::move(diagnostics)};
+  return {when, std::move(sample), std::move(diagnostics), miss};
 }
 
 double Run::steps_to_last_output() const {

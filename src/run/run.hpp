@@ -14,6 +14,7 @@ struct Output {
   OutputTime when;
   Sample sample;
   Diagnostics diagnostics;
+  Miss miss;
 };
 
 /// A run in memory: it takes the stars from output to output, and keeps the energy's account.
@@ -71,7 +72,7 @@ class Run {
  private:
   Driver::Parts parts();
   double steps_to_last_output() const;
-  Output account_for(const OutputTime& when, Sample sample);
+  Output account_for(const OutputTime& when, Sample sample, bool is_edited = false);
   [[noreturn]] void give_up(double time, double energy_error) const;
 
   Setup setup_;

@@ -15,7 +15,8 @@
 namespace kickdrift {
 namespace {
 
-void require_end(const Document& document) {
+void require_end(Document& document) {
+  if (document.has("cluster.like")) Section(document, "run").fallback("end", {std::int64_t{0}});
   if (!document.has("run.end")) document.refuse("run.end", "a run needs the time at which it ends");
 }
 
@@ -128,6 +129,7 @@ Setup set_up_from(InitialState state, Document& document, const Hardware& hardwa
       .cost_of_orbit = cost_of_orbit,
       .steps_at_a_time = steps_at_a_time,
       .warnings = std::move(state.warnings)};
+  setup.arrival = Arrival::of(document, setup.settings, setup.units.run);
   complete(setup, document);
   return setup;
 }
@@ -181,6 +183,7 @@ Setup set_up_again(Document document, const Snapshot& state) {
               .seed = state.seed,
               .makes_binaries = document.has("cluster.binaries")};
   setup.population = make_population(document, setup.settings.stellar, setup.settings.start, state);
+  setup.arrival = Arrival::of(document, setup.settings, units.run);
   document.fix_units(units);
   complete(setup, document);
   return setup;

@@ -5,6 +5,7 @@
 #include "core/tuning.hpp"
 #include "dynamics/method.hpp"
 #include "dynamics/timeline.hpp"
+#include "run/arrival.hpp"
 #include "run/initial_state.hpp"
 
 namespace kickdrift {
@@ -20,6 +21,7 @@ struct Setup {
   UnitSystem units;
   Settings settings;
   Timeline timeline;
+  std::optional<Arrival> arrival;
   Freedom freedom;  ///< Of a new run. One that is resumed has it in its state.
   double energy_scale = 0;
   std::uint64_t seed = 0;

@@ -35,6 +35,7 @@ std::map<std::string, std::filesystem::path> input_files(Document scenario) {
     files[name] = table.path(key);
   };
   add({scenario, "cluster"}, "path");
+  add({scenario, "cluster"}, "catalogue");
   add({scenario, "stellar_evolution"}, "tracks");
   for (const Section& field : Section(scenario, "field").repeats()) add(field, "path");
   return files;

@@ -65,7 +65,10 @@ std::optional<StatedOrbit> read_orbit(Document& document, RunUnits units) {
   } else {
     section.refuse("position", "an orbit needs it, as a run with no physical units has no sky");
   }
-  if (section.has("rewind")) orbit.rewind = section.not_negative("rewind", measures::time);
+  if (section.has("rewind")) {
+    orbit.rewind = section.not_negative("rewind", measures::time);
+    if (section.has("arrive")) section.flag("arrive");  // Its default depends on the stars.
+  }
   return orbit;
 }
 

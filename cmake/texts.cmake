@@ -1,0 +1,8 @@
+# embed_text(TARGET FILE NAME) lets the target include FILE as a string, from NAME.inc.
+function(embed_text target file name)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${file})
+  file(READ ${PROJECT_SOURCE_DIR}/${file} text)
+  set(folder ${PROJECT_BINARY_DIR}/generated)
+  file(CONFIGURE OUTPUT ${folder}/${name}.inc CONTENT "R\"text(@text@)text\"\n" @ONLY)
+  target_include_directories(${target} PRIVATE ${folder})
+endfunction()
