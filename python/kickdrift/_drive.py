@@ -23,7 +23,7 @@ from ._types import PathLike
 
 ERROR_PREFIX = "kickdrift: error: "
 WARNING_PREFIX = "kickdrift: warning: "
-PATH_KEYS = ("path", "tracks")
+PATH_KEYS = ("path", "tracks", "catalogue")
 ERRORS = {2: InputError, 3: AccuracyError, 75: StoppedEarly}
 
 
@@ -52,20 +52,29 @@ def survey(
     scenario: PathLike | Mapping[str, Any],
     output: PathLike,
     *,
-    vary: Mapping[str, Iterable[Any]],
+    vary: Mapping[str, Iterable[Any]] | None = None,
     settings: Mapping[str, Any] | None = None,
     overwrite: bool = False,
     quiet: bool = False,
-    **options: str | int | None,
+    **options: Any,
 ) -> Survey:
     """Evolve a grid of scenarios into the folder `output`, or go on with it, and return it opened.
 
-    `vary` has the values of each key, as in {"cluster.seed": range(100)}. The rest is as in `run`,
-    and `options` may have jobs too.
+    `vary` has the values of each key, as in {"cluster.seed": range(100)}. The rest is as in `run`.
+    `options` may also have jobs, together=True, and draws with priors, as in
+    priors={"cluster.n": "loguniform(500, 5000)"}.
     """
-    lists = [f"--vary={key}={list_text(key, values)}" for key, values in vary.items()]
+    lists = [f"--vary={key}={list_text(key, values)}" for key, values in (vary or {}).items()]
+    lists += [f"--prior={text}" for text in prior_texts(options.pop("priors", None) or {})]
+    lists += ["--together"] if options.pop("together", False) else []
     launch("survey", scenario, output, [*lists, *flags(settings, options)], overwrite, quiet)
     return open_survey(output)
+
+
+def prior_texts(priors: Any) -> list[str]:
+    if not isinstance(priors, Mapping):
+        raise InputError('priors must be a dict, such as {"cluster.n": "loguniform(500, 5000)"}')
+    return [f"{key}={law}" for key, law in priors.items()]
 
 
 def list_text(key: str, values: Any) -> str:
@@ -140,7 +149,8 @@ def with_absolute_paths(value: Any, key: str = "") -> Any:
         return {name: with_absolute_paths(each, str(name)) for name, each in value.items()}
     if isinstance(value, list | tuple) and value and isinstance(value[0], Mapping):
         return [with_absolute_paths(each) for each in value]
-    if key.rpartition(".")[2].lower() in PATH_KEYS and isinstance(value, str | os.PathLike):
+    is_path = isinstance(value, str | os.PathLike) and not isinstance(value, _toml.Verbatim)
+    if is_path and key.rpartition(".")[2].lower() in PATH_KEYS:
         return value if value == "default" else path_of(value).absolute()
     return value
 

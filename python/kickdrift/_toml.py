@@ -8,12 +8,19 @@ from typing import Any
 from ._errors import InputError
 
 
+class Verbatim(str):
+    """A value as it was typed after --set."""
+
+
 def value_text(value: Any) -> str:
     """On one line. An astropy quantity becomes a string with its unit, such as "2.0 pc"."""
+    if isinstance(value, Verbatim):
+        return value
     if hasattr(value, "to_value"):
         if value.ndim > 0:
             return value_text(list(value))
         unit = str(value.unit).replace(" ", "").replace("solMass", "Msun")
+        unit = unit.replace("jupiterMass", "Mjup").replace("earthMass", "Mearth")
         return value_text(f"{float(value.value)!r} {unit}" if unit else float(value.value))
     if hasattr(value, "tolist"):
         value = value.tolist()

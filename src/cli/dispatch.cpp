@@ -29,6 +29,8 @@ class Parser {
     declare_run();
     declare_resume();
     declare_survey();
+    // Its flags are those of the Python package, which dispatch hands it to.
+    app.add_subcommand("fit", "Find the birth conditions that end at a cluster's present state");
     declare_init();
     declare_info();
     declare_convert();
@@ -79,8 +81,24 @@ class Parser {
         .add_option("--vary", options.varied,
                     "A key and its values, as in cluster.seed=1..100 or cluster.w0=3,6")
         ->type_name("KEY=VALUES")
-        ->allow_extra_args(false)
-        ->required();
+        ->allow_extra_args(false);
+    CLI::Option* prior =
+        command
+            .add_option("--prior", options.priors,
+                        "A key to draw, as in 'cluster.n=loguniform(500, 5000)', or with "
+                        "uniform(LOW, HIGH) or normal(MEAN, SIGMA)")
+            ->type_name("KEY=LAW")
+            ->allow_extra_args(false);
+    prior->needs(
+        command.add_option("--draws", options.draws, "How many to draw from the priors")
+            ->check(
+                CLI::Range(std::int64_t{1}, std::int64_t{limits::survey_members}).description(""))
+            ->type_name("N")
+            ->needs(prior));
+    command
+        .add_flag("--together", options.together,
+                  "Take the first value of each --vary, then the second, and not every combination")
+        ->excludes(prior);
     output(command, "DIR", "The survey's folder; runs/NAME-survey by default");
     command.add_flag("--overwrite", options.overwrite, "Start anew, and do not go on");
     command.add_option("--jobs", options.jobs, "Members at once; by default one for each thread")
@@ -203,6 +221,7 @@ class Parser {
 
 void dispatch(int argc, char** argv, const launch::Place& place) {
   if (!is_leader(*place.team)) silence();
+  if (argc > 1 && std::string_view(argv[1]) == "fit") fit_command(argv, *place.team);
   Parser parser;
   try {
     parser.app.parse(argc, argv);
@@ -217,7 +236,7 @@ void dispatch(int argc, char** argv, const launch::Place& place) {
   }
   if (parser.chosen == nullptr) {
     throw InputError(
-        "a command is needed: run, resume, survey, init, info, convert, scenarios, bench or "
+        "a command is needed: run, resume, survey, fit, init, info, convert, scenarios, bench or "
         "check; see kickdrift --help");
   }
 

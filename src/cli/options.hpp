@@ -12,6 +12,9 @@ struct Options {
   std::string output;
   std::vector<std::string> settings;
   std::vector<std::string> varied;
+  std::vector<std::string> priors;
+  std::size_t draws = 0;
+  bool together = false;
   std::string from;
   std::optional<std::string> units;
   std::optional<std::string> columns;

@@ -7,6 +7,7 @@
 #include "cli/flag_values.hpp"
 #include "cli/signals.hpp"
 #include "scenario/built_in.hpp"
+#include "survey/draws.hpp"
 
 namespace kickdrift::cli {
 namespace {
@@ -51,6 +52,15 @@ class SurveyProgress {
   std::optional<double> first_progress_;
 };
 
+Grid grid_of(const Options& options, const Document& base) {
+  if (!options.priors.empty())
+    return draw_grid(options.priors, options.draws, options.varied, base);
+  if (options.varied.empty()) {
+    throw InputError("--vary or --prior is required; see kickdrift survey --help");
+  }
+  return Grid(options.varied, options.together ? options.varied.size() : 0);
+}
+
 }  // namespace
 
 void survey_command(const Options& options, const Machine& machine) {
@@ -59,7 +69,8 @@ void survey_command(const Options& options, const Machine& machine) {
   const double wall_limit = options.wall_limit
                                 ? parse_flag("--wall-limit", *options.wall_limit, parse_duration)
                                 : HUGE_VAL;
-  const Survey survey{open_scenario(options.input).with(options.settings), Grid(options.varied)};
+  const Document base = open_scenario(options.input).with(options.settings);
+  const Survey survey{base, grid_of(options, base)};
   const std::string name = std::filesystem::path(options.input).stem();
   SurveyFolder folder(options.output.empty() ? "runs/" + name + "-survey" : options.output);
   const std::size_t members = survey.grid.size();

@@ -58,5 +58,6 @@ NB_MODULE(_kickdrift, module) {  // NOLINT(performance-unnecessary-value-param)
   nanobind::register_exception_translator(translate);
   module.attr("version") = static_cast<const char*>(kickdrift::version);
   bind_scatter(module);
+  bind_scenario(module);
   bind_simulation(module);
 }

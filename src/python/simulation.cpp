@@ -5,7 +5,6 @@
 #include "python/arrays.hpp"
 #include "python/bindings.hpp"
 #include "run/live_run.hpp"
-#include "scenario/built_in.hpp"
 
 namespace kickdrift::python {
 namespace {
@@ -101,16 +100,14 @@ Texts event_lines(const LiveRun& run, std::size_t first) {
   return lines;
 }
 
-/// The scenario is the TOML `text`, if there is any, and otherwise a file or a built-in one.
 void start(LiveRun* run, const nb::bytes& name, const std::optional<std::string>& text,
            const Texts& settings, const std::optional<nb::dict>& stars, const std::string& backend,
            std::optional<int> device, std::optional<int> threads) {
-  const std::string scenario = string_of(name);
+  const Document document = scenario_of(name, text, settings);
   const Snapshot given = stars ? given_stars(*stars) : Snapshot{};
   const Snapshot* arrays = stars ? &given : nullptr;
   const nb::gil_scoped_release release;
-  const Document document = text ? Document(*text, scenario) : open_scenario(scenario);
-  new (run) LiveRun(document.with(settings), {backend, device, threads}, arrays);
+  new (run) LiveRun(document, {backend, device, threads}, arrays);
 }
 
 void advance_to(LiveRun& run, double time) {

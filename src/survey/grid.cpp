@@ -94,12 +94,14 @@ Grid::Axis axis_of(std::string_view list) {
       axis.values.push_back(item);
     }
   }
-  std::vector<std::string> sorted = axis.values;
-  std::ranges::sort(sorted);
-  if (const auto twin = std::ranges::adjacent_find(sorted); twin != sorted.end()) {
+  return axis;
+}
+
+void refuse_twins(std::string_view list, std::vector<std::string> values) {
+  std::ranges::sort(values);
+  if (const auto twin = std::ranges::adjacent_find(values); twin != values.end()) {
     refuse_list(list, fmt::format("{} is given twice", text::excerpt(*twin)));
   }
-  return axis;
 }
 
 /// Whether setting `later` would undo all that `earlier` has set.
@@ -111,14 +113,21 @@ bool overrides(const std::string& later, const std::string& earlier) {
 
 }  // namespace
 
-Grid::Grid(std::vector<std::string> lists) : lists_(std::move(lists)) {
+Grid::Grid(std::vector<std::string> lists, std::size_t together)
+    : lists_(std::move(lists)), together_(std::min(together, lists_.size())) {
   double members = 1;
   for (const std::string& list : lists_) {
     Axis axis = axis_of(list);
     for (const Axis& earlier : axes_) {
       if (overrides(axis.key, earlier.key)) refuse_list(list, earlier.key + " is varied already");
     }
-    members *= static_cast<double>(axis.values.size());
+    if (axes_.size() >= together_) refuse_twins(list, axis.values);
+    if (axes_.empty() || axes_.size() >= together_) {
+      members *= static_cast<double>(axis.values.size());
+    } else if (axis.values.size() != axes_.front().values.size()) {
+      refuse_list(list, fmt::format("with --together it needs {} values, as the first list has",
+                                    axes_.front().values.size()));
+    }
     axes_.push_back(std::move(axis));
   }
   if (members > limits::survey_members) {
@@ -130,8 +139,9 @@ Grid::Grid(std::vector<std::string> lists) : lists_(std::move(lists)) {
 
 std::vector<std::string> Grid::values_of(std::size_t member) const {
   std::vector<std::string> values(axes_.size());
-  for (std::size_t k = axes_.size(); k-- > 0; member /= axes_[k].values.size()) {
+  for (std::size_t k = axes_.size(); k-- > 0;) {
     values[k] = axes_[k].values[member % axes_[k].values.size()];
+    if (k >= together_) member /= axes_[k].values.size();
   }
   return values;
 }
@@ -154,8 +164,10 @@ std::string Grid::describe(std::size_t member) const {
 bool Grid::continues(const Grid& earlier) const {
   if (axes_.size() != earlier.axes_.size() || size_ < earlier.size_) return false;
   std::vector<Axis> start = axes_;
-  if (!start.empty()) start.front().values.resize(earlier.axes_.front().values.size());
-  return start == earlier.axes_;
+  for (std::size_t k = 0; k < start.size() && (k == 0 || k < together_); ++k) {
+    start[k].values.resize(earlier.axes_[k].values.size());
+  }
+  return together_ == earlier.together_ && start == earlier.axes_;
 }
 
 }  // namespace kickdrift

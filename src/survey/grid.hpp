@@ -20,11 +20,13 @@ class Grid {
   };
 
   /// Each of `lists` is a KEY=VALUE,VALUE,... in which a value may be a range, as in 1..100. Throws
-  /// InputError, and at once for a grid that is too large.
-  explicit Grid(std::vector<std::string> lists);
+  /// InputError, and at once for a grid that is too large. The first lists, as many as go
+  /// `together`, are not combined with each other: a member takes the same place in each.
+  explicit Grid(std::vector<std::string> lists, std::size_t together = 0);
 
   std::size_t size() const { return size_; }
   const std::vector<std::string>& lists() const { return lists_; }
+  std::size_t together() const { return together_; }
   const std::vector<Axis>& axes() const { return axes_; }
 
   /// One for each axis.
@@ -39,6 +41,7 @@ class Grid {
 
  private:
   std::vector<std::string> lists_;
+  std::size_t together_;
   std::vector<Axis> axes_;
   std::size_t size_ = 1;
 };

@@ -20,6 +20,7 @@ namespace {
 // survey.toml is the scenario, under comments that hold the rest.
 constexpr std::string_view plan_mark = "# Written by kickdrift survey.";
 constexpr std::string_view axis_mark = "# --vary ";
+constexpr std::string_view together_mark = "# The number of lists that go together is ";
 constexpr std::string_view input_mark = "# It has read the file with the checksum ";
 constexpr std::string_view new_limits_mark = "# Its limits have been changed since it began.";
 
@@ -126,10 +127,12 @@ std::vector<fs::path> SurveyFolder::member_folders() const {
 std::optional<Survey> SurveyFolder::stored() const {
   if (!is_regular_file(plan()) || !file_starts_with(plan(), plan_mark)) return std::nullopt;
   std::vector<std::string> lists;
+  std::size_t together = 0;
   for (const std::string& line : lines_of_file(plan())) {
+    if (line.starts_with(together_mark)) together = std::atoi(line.c_str() + together_mark.size());
     if (line.starts_with(axis_mark)) lists.push_back(line.substr(axis_mark.size()));
   }
-  return Survey{Document::from_file(plan()), Grid(lists)};
+  return Survey{Document::from_file(plan()), Grid(lists, together)};
 }
 
 bool SurveyFolder::has_new_limits() const {
@@ -161,12 +164,14 @@ void SurveyFolder::require_room(const Survey& survey, bool overwrite) {
   }
   const std::vector<std::string> keys = other_differences(survey.base, earlier->base);
   if (keys.empty() && survey.grid.continues(earlier->grid)) return;
+  const Grid& grid = earlier->grid;
+  const std::string members = grid.together() > 0
+                                  ? fmt::format("{} other members", grid.size())
+                                  : fmt::format("--vary {}", fmt::join(grid.lists(), " --vary "));
   throw InputError(fmt::format(
       "{} holds a survey with {}. Only run.end and run.max_energy_error can change, and the first "
-      "--vary can grow; replace it with --overwrite, or choose another folder with -o",
-      name,
-      keys.empty() ? fmt::format("--vary {}", fmt::join(earlier->grid.lists(), " --vary "))
-                   : "another " + keys.front()));
+      "--vary or --draws can grow; replace it with --overwrite, or choose another folder with -o",
+      name, keys.empty() ? members : "another " + keys.front()));
 }
 
 void SurveyFolder::open(const Survey& survey, bool overwrite) {
@@ -175,6 +180,9 @@ void SurveyFolder::open(const Survey& survey, bool overwrite) {
   std::string text = fmt::format("{}\n", plan_mark);
   for (const std::string& list : survey.grid.lists())
     text += fmt::format("{}{}\n", axis_mark, list);
+  if (survey.grid.together() > 0) {
+    text += fmt::format("{}{}\n", together_mark, survey.grid.together());
+  }
   if (!overwrite && (has_new_limits() || has_other_limits(survey))) {
     text += fmt::format("{}\n", new_limits_mark);
   }
