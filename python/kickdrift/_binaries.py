@@ -54,10 +54,14 @@ def pull(stars: Snapshot, i: Rows, j: Rows) -> Floats:
         return stars.units.gravitational_constant / distance
 
 
-def binding_energy(stars: Snapshot, i: Rows, j: Rows) -> Floats:
+def binding(stars: Snapshot, i: Rows, j: Rows) -> Floats:
+    """G / 2a, which is negative for a pair that is not bound."""
     speed = length(stars.velocity[j] - stars.velocity[i])
-    m1, m2 = stars.mass[i], stars.mass[j]
-    return m1 * m2 * (pull(stars, i, j) - speed**2 / (2 * (m1 + m2)))
+    return pull(stars, i, j) - speed**2 / (2 * (stars.mass[i] + stars.mass[j]))
+
+
+def binding_energy(stars: Snapshot, i: Rows, j: Rows) -> Floats:
+    return stars.mass[i] * stars.mass[j] * binding(stars, i, j)
 
 
 def merger_time(gm: Floats, a: Floats, e: Floats) -> Floats:
@@ -72,7 +76,8 @@ def merger_time(gm: Floats, a: Floats, e: Floats) -> Floats:
     t, top = (nodes[:, None] + 1) / 2, np.arctanh(e)
     x = np.tanh(top * t**2)
     integral = weights @ ((x / e) ** (29 / 19) * f(x) ** (1181 / 2299) * np.cosh(top * t**2) * t)
-    scale = (a * (1 - e) * (1 + e)) ** 4 / beta * _units.PC_PER_KM_S_IN_MYR
+    with np.errstate(divide="ignore"):  # A massless planet never merges.
+        scale = (a * (1 - e) * (1 + e)) ** 4 / beta * _units.PC_PER_KM_S_IN_MYR
     time: Floats = 12 / 19 * scale * integral * top / (e * f(e) ** (3480 / 2299))
     return time
 
@@ -83,7 +88,7 @@ def elements(stars: Snapshot, pairs: Rows) -> Binaries:
     g, mass = stars.units.gravitational_constant, stars.mass[pairs]
     gm = g * mass.sum(axis=1)
     energy = binding_energy(stars, i, j)
-    a = g * mass.prod(axis=1) / (2 * energy)
+    a = g / (2 * binding(stars, i, j))
     axis = np.cross(r, v)
     to_pericentre = np.cross(v, axis) / gm[:, None] - r / length(r)[:, None]
     e = np.minimum(length(to_pericentre), 1)

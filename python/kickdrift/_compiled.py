@@ -2,13 +2,16 @@
 
 import functools
 import importlib.util
+import os
 import threading
+from collections.abc import Mapping
 from importlib.machinery import PathFinder
 from numbers import Integral
 from pathlib import Path
 from typing import Any
 
-from ._drive import executable
+from . import _toml
+from ._drive import executable, flags, with_absolute_paths
 from ._errors import InputError, MachineError
 from ._version import __version__
 
@@ -41,6 +44,19 @@ def loaded() -> Any:
     if found.version != __version__:
         raise MachineError(f"{spec.origin} is of version {found.version}, not {__version__}")
     return found
+
+
+def scenario_arguments(
+    scenario: Any, settings: Mapping[str, Any] | None
+) -> tuple[bytes, str | None, list[str]]:
+    """A scenario as the module takes it: its name, its text if it is a dict, and its settings."""
+    if isinstance(scenario, Mapping):
+        name, text = "the scenario", _toml.document(with_absolute_paths(scenario))
+    elif isinstance(scenario, str | os.PathLike):
+        name, text = os.path.expanduser(scenario), None
+    else:
+        raise InputError("scenario must be a file, a name, a dict or a Snapshot")
+    return os.fsencode(name), text, [flag.removeprefix("--set=") for flag in flags(settings, {})]
 
 
 def whole_number(name: str, value: Any, least: int, most: int) -> int:

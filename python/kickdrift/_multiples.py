@@ -6,8 +6,9 @@ from itertools import combinations
 from typing import Any
 
 import numpy as np
+from scipy.spatial import KDTree
 
-from ._binaries import Binaries, binding_energy, elements, length, pull, separation
+from ._binaries import Binaries, binding, binding_energy, elements, length, pull, separation
 from ._neighbours import nearest_neighbours
 from ._snapshot import Snapshot
 from ._types import Floats, Ids, Rows
@@ -87,7 +88,7 @@ def undisturbed(bodies: Snapshot, neighbours: Rows, groups: Rows, size: Floats) 
     for k in neighbours[first].T:
         with np.errstate(divide="ignore", over="ignore"):
             tide = 2 * (size / length(separation(bodies, first, k) - centre)) ** 3
-        effect = bodies.mass[k] * np.minimum(tide / mass.sum(axis=1), 1 / mass.min(axis=1))
+            effect = bodies.mass[k] * np.minimum(tide / mass.sum(axis=1), 1 / mass.min(axis=1))
         total += np.where((groups == k[:, None]).any(axis=1), 0, effect)
     if bodies.tidal_strength is not None:  # No pair outlasts being wider than its Jacobi radius.
         gm = bodies.units.gravitational_constant * mass.sum(axis=1)
@@ -174,10 +175,31 @@ def bodies_of(stars: Snapshot) -> tuple[Snapshot, Rows, Rows]:
     return found.bodies, found.rows, leader
 
 
+def massless_planets(stars: Snapshot) -> Rows:
+    """Each after the neighbour round which it has the tightest orbit, if that is undisturbed."""
+    planets = np.flatnonzero((stars.mass == 0) & np.char.startswith(stars.component, "planets"))
+    massive = np.flatnonzero(stars.mass > 0)
+    if len(planets) == 0 or len(massive) == 0:
+        return np.empty((0, 2), dtype=np.intp)
+    ranks = range(1, min(NEIGHBOURS, len(massive)) + 1)
+    near = massive[KDTree(stars.position[massive]).query(stars.position[planets], ranks)[1]]
+    depth = binding(stars, planets[:, None], near)
+    pairs = np.column_stack([planets, near[np.arange(len(near)), depth.argmax(axis=1)]])
+    pairs = pairs[depth.max(axis=1) > 0]
+    neighbours = np.zeros((len(stars), len(ranks)), dtype=np.intp)
+    neighbours[planets] = near
+    orbits = elements(stars, pairs)
+    apocentre = orbits.semi_major_axis * (1 + orbits.eccentricity)
+    return undisturbed(stars, neighbours, pairs, apocentre)[:, ::-1]
+
+
 def find_binaries(stars: Snapshot) -> Binaries:
-    """Pairs of single stars, whether alone, inside a hierarchy or in a resonant encounter."""
+    """Pairs of single stars, whether alone, inside a hierarchy or in a resonant encounter.
+
+    A star and its planet are a pair, even if the planet has no mass.
+    """
     is_single = np.ones(len(stars), dtype=bool)
-    found_pairs = []
+    found_pairs = [massless_planets(stars)]
     for found in rounds(stars):
         rows = found.rows[found.partners]
         found_pairs.append(rows[is_single[rows].all(axis=1)])

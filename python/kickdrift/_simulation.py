@@ -11,11 +11,11 @@ from typing import Any, Literal, NoReturn
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from . import _compiled, _events, _toml
-from ._drive import flags, with_absolute_paths
+from . import _compiled, _events
+from ._elements import relative_orbit
 from ._errors import InputError
 from ._given import finite_array, path_of, refuse_masked
-from ._snapshot import Snapshot, cluster_numbers
+from ._snapshot import Snapshot, cluster_numbers, two_sum
 from ._types import Floats, Ids, PathLike
 from ._units import Units
 from ._write import checked_ids, checked_stars, is_physical
@@ -69,16 +69,8 @@ class Simulation:
         elif scenario is None:
             raise InputError("a simulation needs a scenario, a Snapshot, or arrays")
 
-        if scenario is None or isinstance(scenario, Mapping):
-            name, text = "the scenario", _toml.document(with_absolute_paths(scenario or {}))
-        elif isinstance(scenario, str | os.PathLike):
-            name, text = os.path.expanduser(scenario), None
-        else:
-            raise InputError("scenario must be a file, a name, a dict or a Snapshot")
         self._run = _compiled.module().LiveRun(
-            os.fsencode(name),
-            text,
-            [flag.removeprefix("--set=") for flag in flags(settings, {})],
+            *_compiled.scenario_arguments({} if scenario is None else scenario, settings),
             stars,
             str(backend).lower(),
             None if device is None else _compiled.whole_number("device", device, 0, 1023),
@@ -156,21 +148,41 @@ class Simulation:
 
     def add(
         self,
-        mass: ArrayLike,
-        position: ArrayLike,
-        velocity: ArrayLike,
+        mass: ArrayLike | None = None,
+        position: ArrayLike | None = None,
+        velocity: ArrayLike | None = None,
         *,
         ids: ArrayLike | None = None,
         component: ArrayLike | None = None,
         position_low: ArrayLike | None = None,
         stellar_type: ArrayLike | None = None,
         spin: ArrayLike | None = None,
+        m: ArrayLike | None = None,
+        primary: ArrayLike | None = None,
+        **elements: ArrayLike,
     ) -> Ids:
-        """Add one star or many, relative to the frame's origin, and return their IDs."""
+        """Add one star or many, relative to the frame's origin, and return their IDs.
+
+        In place of `position` and `velocity` it takes REBOUND's orbital elements: a or P, e, inc,
+        Omega, omega or pomega, and one of f, M, E, l, theta and T. They are about the centre of
+        mass of the stars that `primary` names, or of all. `m` is REBOUND's name for `mass`.
+        """
+        if mass is not None and m is not None:
+            raise InputError("m is another name for mass; give only one")
+        mass = m if mass is None else mass
+        is_orbit = bool(elements) or primary is not None
+        if is_orbit and any(each is not None for each in (position, velocity, position_low)):
+            name = next(iter(elements), "primary")
+            raise InputError(f"{name} is for an orbit, but there is a position or a velocity too")
+        if not is_orbit and any(each is None for each in (mass, position, velocity)):
+            raise InputError("a star needs a mass, and a position and a velocity or an orbit")
         extras: dict[str, Any] = dict(
             zip(OPTIONAL_ARRAYS, (ids, component, position_low, stellar_type, spin), strict=True)
         )
         with self._changing():
+            if is_orbit:
+                mass = finite_array("mass", 0 if mass is None else mass, self._unit("Msun"), None)
+                position, extras["position_low"], velocity = self._on_orbit(mass, primary, elements)
             position = finite_array("position", position, self._unit("pc"), None)
             velocity = finite_array("velocity", velocity, self._unit("km/s"), None)
             if position.shape == (0, 3):
@@ -215,6 +227,25 @@ class Simulation:
         with self._lock:
             self._run.save(os.fsencode(path_of(path)), bool(overwrite))
         return path_of(path)
+
+    def _on_orbit(
+        self, mass: Floats, primary: Any, elements: Mapping[str, Any]
+    ) -> tuple[Floats, Floats, Floats]:
+        """Positions, what rounding takes from them, and velocities."""
+        stars = self._stars
+        if primary is not None:
+            named = self._named(primary)
+            stars = stars[np.isin(stars.ids.astype(np.uint64), named)]
+            if len(stars) < len(named):
+                raise InputError(f"primary is {primary}, but there is no star with such an ID")
+        if not (total := stars.mass.sum()) > 0:
+            raise InputError("the primary has no mass")
+        units = stars.units
+        gm = units.gravitational_constant * (total + mass)
+        offset, motion = relative_orbit(elements, gm, stars.time, units.physical)
+        anchor = stars.position[0]
+        offset += stars.mass @ (stars.position - anchor + stars.position_low) / total
+        return *two_sum(anchor, offset), motion + stars.mass @ stars.velocity / total
 
     def _unit(self, physical_unit: str) -> str:
         return physical_unit if self._stars.units.physical else ""

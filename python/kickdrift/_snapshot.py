@@ -40,6 +40,13 @@ def cluster_numbers(stored: Any, bound: Any) -> Any:
     return None if numbers is None else numbers.astype(np.int64)
 
 
+def two_sum(first: Floats, second: Floats) -> tuple[Floats, Floats]:
+    """The rounded sum, and what rounding took from it (Knuth)."""
+    total = first + second
+    kept = total - first
+    return total, (first - (total - kept)) + (second - kept)
+
+
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Snapshot:
     """Arrays with one row a star, in `units`. `snapshot[mask]` selects stars.
@@ -126,9 +133,7 @@ class Snapshot:
 
     def galactocentric(self) -> Snapshot:
         """The same stars in the galaxy's frame: with the origin added, and itself at zero."""
-        position = self.origin + self.position
-        kept = position - self.origin  # Knuth's two-sum, so that tight binaries stay whole.
-        lost = (self.origin - (position - kept)) + (self.position - kept)
+        position, lost = two_sum(self.origin, self.position)  # So tight binaries stay whole.
         return replace(
             self,
             position=position,
