@@ -6,6 +6,7 @@ from ._errors import AccuracyError, Error, InputError, MachineError, StoppedEarl
 from ._fits import EffFit, KingFit, fit_profile
 from ._folder import Run, Track, open_run
 from ._import import import_stars
+from ._inference import Fit, fit
 from ._kinematics import (
     anisotropy_profile,
     dispersion_profile,
@@ -13,7 +14,7 @@ from ._kinematics import (
     rotation_profile,
 )
 from ._multiples import Multiples, as_bodies, find_binaries, find_multiples
-from ._observe import Sources, observe
+from ._observe import observe
 from ._profiles import (
     Profile,
     density_profile,
@@ -26,6 +27,7 @@ from ._read import load
 from ._scatter import Scattering, scatter
 from ._simulation import Simulation
 from ._snapshot import Snapshot
+from ._sources import Sources
 from ._stellar_types import StellarType
 from ._structure import mass_segregation_ratio, q_parameter
 from ._survey import Survey, open_survey
@@ -38,6 +40,7 @@ __all__ = [
     "Binaries",
     "EffFit",
     "Error",
+    "Fit",
     "InputError",
     "KingFit",
     "MachineError",
@@ -60,6 +63,7 @@ __all__ = [
     "dispersion_profile",
     "find_binaries",
     "find_multiples",
+    "fit",
     "fit_profile",
     "half_light_radius",
     "import_stars",

@@ -16,12 +16,14 @@ if TYPE_CHECKING:
     from ._snapshot import Snapshot
 
 
-def optional(module: str) -> Any:
+def optional(module: str, extra: str | None = None) -> Any:
+    """`extra` is the one of kickdrift's that installs it."""
     try:
         return importlib.import_module(module)
     except ModuleNotFoundError as error:
         package = module.partition(".")[0]
-        raise ModuleNotFoundError(f"this needs {package}: pip install {package}") from error
+        wanted = f"'kickdrift[{extra}]'" if extra else package
+        raise ModuleNotFoundError(f"this needs {package}: pip install {wanted}") from error
 
 
 def further_columns(stars: Snapshot) -> dict[str, Any]:

@@ -1,133 +1,67 @@
 """The cluster as a survey sees it."""
 
-from dataclasses import dataclass
+from typing import Any, Literal, overload
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.spatial import KDTree
 
-from . import _units
-from ._binaries import length
+from . import _gaia
 from ._errors import InputError
-from ._given import finite_array, in_unit
+from ._given import in_unit
 from ._profiles import checked_luminosity
 from ._snapshot import Snapshot
-from ._types import Floats, Ids, Rows
-
-ARCSEC = np.pi / 648_000
-MAS_PER_YEAR_IN_KM_S_PC = 1e3 * ARCSEC * _units.PC_PER_KM_S_IN_MYR
-SOLAR_BOLOMETRIC_MAGNITUDE = 4.74
-BLEND_NEIGHBOURS = 8
+from ._sources import SOLAR_BOLOMETRIC_MAGNITUDE, Sky, Sources
 
 
-@dataclass(frozen=True, eq=False)
-class Sources:
-    """Arrays with one row a point of light, in the ICRS. A blend has its stars' mean by flux."""
-
-    ids: Ids
-    """Of its brightest star."""
-    star_count: Rows
-    ra: Floats
-    """In degrees, as is `dec`."""
-    dec: Floats
-    distance: Floats
-    """In pc."""
-    pm_ra_cosdec: Floats
-    """In mas/yr, as is `pm_dec`."""
-    pm_dec: Floats
-    radial_velocity: Floats
-    """In km/s."""
-    magnitude: Floats
-
-    def __len__(self) -> int:
-        return len(self.ids)
-
-
-def from_the_sun(stars: Snapshot, distance: float | None) -> tuple[Floats, Floats]:
-    """Positions and velocities along the axes of the ICRS."""
-    if not stars.units.physical:
-        raise InputError("stars without physical units have no place in the sky")
-    if distance is None:
-        if stars.sun is None:
-            raise InputError("these stars are on no galactic orbit; give their distance")
-        sky = stars.to_skycoord()
-        return sky.cartesian.xyz.to_value("pc").T, sky.velocity.d_xyz.to_value("km/s").T
-    away = float(finite_array("distance", distance, "pc", ()))
-    if away <= 0:
-        raise InputError(f"distance is {distance}, but must be positive")
-    east_north_away = np.array([[0, -1, 0], [0, 0, 1], [-1, 0, 0]])  # At RA 180 and Dec 0.
-    position = stars.position - stars.centre + [0, 0, away]
-    return position @ east_north_away, (stars.velocity - stars.centre_velocity) @ east_north_away
-
-
-def blend(direction: Floats, flux: Floats, resolution: float) -> Rows:
-    """For each star, the brightest of its source. A star joins the brightest one near it."""
-    count = len(flux)
-    if resolution == 0:
-        return np.arange(count)
-    near = KDTree(direction).query(
-        direction, range(1, BLEND_NEIGHBOURS + 1), distance_upper_bound=resolution
-    )[1]
-    near = np.column_stack([np.arange(count), near])
-    rank = np.append(np.argsort(np.argsort(flux[::-1], kind="stable"))[::-1], -1)  # -1 for no star.
-    leader: Rows = near[np.arange(count), rank[near].argmax(axis=1)]
-    while (leader[leader] != leader).any():
-        leader = leader[leader]
-    return leader
-
-
+@overload
 def observe(
+    stars: Snapshot, luminosity: ArrayLike | None = None, *, survey: None = None, **options: Any
+) -> Sources: ...
+@overload
+def observe(
+    stars: Snapshot, luminosity: ArrayLike | None = None, *, survey: str, **options: Any
+) -> Any: ...
+def observe(  # type: ignore[misc]
     stars: Snapshot,
     luminosity: ArrayLike | None = None,
     *,
     distance: float | None = None,
     resolution: float = 0.5,
-    magnitude_limit: float = np.inf,
-    solar_magnitude: float = SOLAR_BOLOMETRIC_MAGNITUDE,
-) -> Sources:
-    """The sources that are brighter than `magnitude_limit`, without noise or extinction.
+    magnitude_limit: float | None = None,
+    solar_magnitude: float | None = None,
+    survey: Literal["gaia"] | None = None,
+    extinction: ArrayLike | None = None,
+    seed: int | None = None,
+    errors: bool | None = None,
+) -> Any:
+    """The sources that are brighter than `magnitude_limit`.
 
     `luminosity` is in solar units, and by default the snapshot's. Stars closer than `resolution`
-    arcseconds are one source.
+    arcseconds are one source. A cluster on a galactic orbit is seen from the Sun. With `distance`
+    in pc it is put at rest at RA 180 and Dec 0 instead, with x to the east, y to the north and z
+    away.
 
-    Magnitudes are bolometric, unless the luminosities and `solar_magnitude` are those of a band.
-    A cluster on a galactic orbit is seen from the Sun. With `distance` in pc it is put at rest at
-    RA 180 and Dec 0 instead, with x to the east, y to the north and z away.
+    Without a `survey` the result is `Sources`, with no noise or extinction. Its magnitudes are
+    bolometric, unless the luminosities and `solar_magnitude` are those of a band.
+
+    With `survey="gaia"` it is an astropy table with the columns of Gaia DR3, down to G = 20.7.
+    `extinction` is A_V, for all stars or for each, and by default `cluster.extinction`. `seed`
+    draws the errors, and `errors=False` leaves them out of the values.
     """
+    if survey is not None and str(survey).lower() != "gaia":
+        raise InputError(f'survey is {survey!r}, but the only one is "gaia"')
     light = checked_luminosity(stars, luminosity)
-    angle = float(finite_array("resolution", resolution, "arcsec", ()))
-    if angle < 0:
-        raise InputError(f"resolution is {resolution}, but cannot be negative")
-    position, velocity = from_the_sun(stars, distance)
-    far = length(position)
-    if not far.all():
-        raise InputError("a star is where the Sun is")
-    flux = light * (10 / far) ** 2
-    leader = blend(position / far[:, None], flux, angle * ARCSEC)
-
+    if magnitude_limit is None:
+        magnitude_limit = np.inf if survey is None else _gaia.FAINT_LIMIT
     limit = in_unit("magnitude_limit", magnitude_limit, "mag")
-    total = np.bincount(leader, flux, len(stars))
-    with np.errstate(divide="ignore"):
-        magnitude = in_unit("solar_magnitude", solar_magnitude, "mag") - 2.5 * np.log10(total)
-    seen = np.flatnonzero((total > 0) & (magnitude <= limit))
-
-    def mean(values: Floats) -> Floats:
-        result: Floats = np.bincount(leader, flux * values, len(stars))[seen] / total[seen]
-        return result
-
-    x, y, z = (mean(part) for part in position.T / far)
-    ra, dec = np.arctan2(y, x), np.arctan2(z, np.hypot(x, y))
-    east = np.array([-np.sin(ra), np.cos(ra), 0 * ra])
-    north = np.array([-np.sin(dec) * np.cos(ra), -np.sin(dec) * np.sin(ra), np.cos(dec)])
-    drift = np.array([mean(part) for part in velocity.T / far]) / MAS_PER_YEAR_IN_KM_S_PC
-    return Sources(
-        ids=stars.ids[seen],
-        star_count=np.bincount(leader, minlength=len(stars))[seen],
-        ra=np.degrees(ra) % 360,
-        dec=np.degrees(dec),
-        distance=1 / mean(1 / far),
-        pm_ra_cosdec=(drift * east).sum(axis=0),
-        pm_dec=(drift * north).sum(axis=0),
-        radial_velocity=mean((velocity * position).sum(axis=1) / far),
-        magnitude=magnitude[seen],
-    )
+    if survey is not None:
+        if solar_magnitude is not None:
+            raise InputError("solar_magnitude has no effect with a survey, which has its own bands")
+        noise = _gaia.Noise(0 if seed is None else seed, is_added=errors is None or errors)
+        return _gaia.catalogue(stars, light, distance, resolution, limit, extinction, noise)
+    for name, value in {"extinction": extinction, "seed": seed, "errors": errors}.items():
+        if value is not None:
+            raise InputError(f'{name} has no effect without survey="gaia"')
+    zero_point = SOLAR_BOLOMETRIC_MAGNITUDE if solar_magnitude is None else solar_magnitude
+    sky = Sky(stars, light, distance, resolution)
+    return sky.sources(in_unit("solar_magnitude", zero_point, "mag"), limit)[0]

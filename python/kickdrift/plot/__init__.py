@@ -3,6 +3,8 @@
 from ._bands import survey
 from ._benchmark import benchmark
 from ._curves import binaries, bound_mass, energy_error, lagrangian_radii, profile
+from ._fit import fit
+from ._gaia import colour_magnitude, gaia, proper_motions, sky
 from ._lives import hr_diagram, mergers
 from ._orbits import orbits
 from ._pages import movie, summary
@@ -14,13 +16,18 @@ __all__ = [
     "binaries",
     "bound_mass",
     "cluster",
+    "colour_magnitude",
     "energy_error",
+    "fit",
+    "gaia",
     "hr_diagram",
     "lagrangian_radii",
     "mergers",
     "movie",
     "orbits",
     "profile",
+    "proper_motions",
+    "sky",
     "summary",
     "survey",
     "tails",

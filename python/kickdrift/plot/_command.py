@@ -9,11 +9,13 @@ from matplotlib.figure import Figure
 
 from .._errors import Error, InputError
 from .._folder import DIAGNOSTICS_NAME, open_run
+from .._observe import observe
 from .._read import load
 from .._survey import TABLE_NAME, open_survey
 from .._version import __version__
 from ._bands import survey_page
 from ._benchmark import benchmark
+from ._gaia import gaia
 from ._pages import movie, summary
 from ._stars import cluster
 from ._style import STYLES, StyleName
@@ -41,6 +43,13 @@ def parser() -> argparse.ArgumentParser:
     )
     result.add_argument("--movie", action="store_true", help="animate the run's snapshots")
     result.add_argument(
+        "--gaia",
+        nargs="?",
+        const="",
+        metavar="CATALOGUE",
+        help="draw a snapshot, or a run's last, as Gaia sees it, over the stars of this file",
+    )
+    result.add_argument(
         "--style", choices=STYLES, default="dark", help="light is for print, and has scales"
     )
     result.add_argument("--version", action="version", version=f"%(prog)s {__version__}")
@@ -65,27 +74,40 @@ def figure_of(source: Path, style: StyleName) -> Figure:
     return figure
 
 
-def draw(source: Path, output: Path | None, animated: bool, style: StyleName) -> Path:
+def as_gaia_sees(source: Path, catalogue: str) -> Figure:
+    snapshots = open_run(source) if source.is_dir() else [load(source)]
+    if not snapshots:
+        raise InputError(f"{source} has no snapshot yet")
+    return gaia(observe(snapshots[-1], survey="gaia"), catalogue or None)
+
+
+def draw(
+    source: Path, output: Path | None, animated: bool, style: StyleName, catalogue: str | None
+) -> Path:
     if not source.exists():
         raise InputError(f"{source} does not exist")
     if output is not None and not output.parent.is_dir():
         raise InputError(f"{output} cannot be written: there is no folder {output.parent}")
+    if animated and catalogue is not None:
+        raise InputError("--gaia draws one picture, and cannot go with --movie")
     if animated:
         output = output or source / "movie.gif"
         movie(open_run(source), output, style=style)
         return output
-    output = output or (source / "summary.png" if source.is_dir() else source.with_suffix(".png"))
+    name = "summary.png" if catalogue is None else "gaia.png"
+    output = output or (source / name if source.is_dir() else source.with_suffix(".png"))
     if output.suffix.lower() not in PICTURE_SUFFIXES:
         raise InputError(f"{output} must end in one of {', '.join(PICTURE_SUFFIXES)}")
-    figure_of(source, style).savefig(output, dpi=150)
+    figure = figure_of(source, style) if catalogue is None else as_gaia_sees(source, catalogue)
+    figure.savefig(output, dpi=150)
     return output
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
     options = parser().parse_args(arguments)
     try:
-        print(draw(options.source, options.output, options.movie, options.style))
-    except (Error, OSError) as error:
+        print(draw(options.source, options.output, options.movie, options.style, options.gaia))
+    except (Error, ModuleNotFoundError, OSError) as error:
         print(f"kickdrift-plot: error: {error}", file=sys.stderr)
         return 2 if isinstance(error, InputError) else 1
     return 0
