@@ -27,9 +27,9 @@ FROM_JOHNSON = (
 )
 COOLEST_DWARF = 2500
 
-# Models make M dwarfs too small, and so too hot. By mass, this factor brings the tracks' ones to the
-# temperature that observed dwarfs of their luminosity have.
-COOLING = ((0.1, 0.25, 0.4, 0.7), (1, 0.95, 0.95, 1))
+# Models make M dwarfs too small, and lack the fast rotation of A and B stars, so both are too hot.
+# By mass, this factor brings the tracks' dwarfs to the temperature that observed ones have.
+COOLING = ((0.1, 0.25, 0.4, 0.7, 1.4, 2), (1, 0.95, 0.95, 1, 1, 0.975))
 
 
 @functools.cache

@@ -8,6 +8,8 @@ from pathlib import Path
 import h5py
 import numpy as np
 
+from kickdrift import _toml
+
 PAIR = """
 [cluster]
 model = "stars"
@@ -77,6 +79,10 @@ def wait_for(path, process):
 def write(name, text):
     Path(name).write_text(text, encoding="utf-8")
     return name
+
+
+def scenario(cluster, **tables):
+    return write("birth.toml", _toml.document({"cluster": cluster, **tables}))
 
 
 def snapshots(folder="out"):

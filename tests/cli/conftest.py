@@ -4,7 +4,7 @@ import itertools
 import subprocess
 
 import pytest
-from command import Command
+from command import Command, scenario
 
 import kickdrift
 
@@ -14,6 +14,16 @@ def cli(kickdrift_executable, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("KICKDRIFT_EXECUTABLE", str(kickdrift_executable))
     return Command([kickdrift_executable], ["--backend=cpu"])
+
+
+@pytest.fixture
+def born(cli):
+    def init(cluster, **tables):
+        done = cli("init", scenario(cluster, **tables), "-o", "stars.hdf5", "--overwrite")
+        init.warnings = done.stderr
+        return kickdrift.load("stars.hdf5")
+
+    return init
 
 
 @pytest.fixture

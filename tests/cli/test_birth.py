@@ -7,11 +7,10 @@ import astropy.constants
 import astropy.units as u
 import numpy as np
 import pytest
-from command import sets, write
+from command import scenario, sets
 from scipy import integrate, stats
 
 import kickdrift
-from kickdrift import _toml
 
 G = astropy.constants.G.to_value("pc km2 / (s2 Msun)")
 DAY = (u.day * u.km / u.s).to("pc")
@@ -24,20 +23,6 @@ IN_GALAXY = {
 }
 HALO = [{"kind": "logarithmic", "circular_velocity": "200 km/s"}]
 JACOBI_RADIUS = (G * 1e4 / (2 * (200 / 5000) ** 2)) ** (1 / 3)
-
-
-def scenario(cluster, **tables):
-    return write("birth.toml", _toml.document({"cluster": cluster, **tables}))
-
-
-@pytest.fixture
-def born(cli):
-    def init(cluster, **tables):
-        done = cli("init", scenario(cluster, **tables), "-o", "stars.hdf5", "--overwrite")
-        init.warnings = done.stderr
-        return kickdrift.load("stars.hdf5")
-
-    return init
 
 
 def radii(stars):

@@ -70,7 +70,9 @@ def test_each_built_in_scenario_is_listed_printed_and_runs(cli, name):
     if 'model = "stars"' not in text:
         shorter += [
             "cluster.n=100",
-            "cluster.orbit.rewind=5 Myr" if "rewind" in text else "run.end=0.1 trh",
+            "cluster.orbit.rewind=5 Myr"
+            if "like = " in text or "rewind" in text
+            else "run.end=0.1 trh",
         ]
     cli.run(write("mine.toml", text), *shorter)
     assert len(snapshots()) == 11

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 from command import assert_same_run, contents, finish, sets, snapshots, time_of, wait_for
+from scipy import stats
 
 SMALL = ["cluster.n=32", "run.end=0.2 trh", "output={snapshot_every='0.1 trh'}"]
 SEEDS = "--vary=cluster.seed=1..3"
@@ -137,3 +138,52 @@ def test_values_stay_whole_and_stay_text_in_the_table(cli):
     component = "cluster.component={name='a', n=1, mass='1 Msun'}"
     cli(*survey('--vary=cluster.component.name="=1+1","b,c"', settings=[*SMALL, component]))
     assert [row["cluster.component.name"] for row in table()] == ["'=1+1", "b,c"]
+
+
+PRIORS = [
+    "--prior=cluster.half_mass_radius=loguniform(0.5 pc, 8 pc)",
+    "--prior=cluster.w0=normal(6, 1)",
+    "--prior=cluster.n=uniform(10, 30)",
+]
+
+
+def test_members_are_drawn_from_priors_and_more_draws_keep_the_first(cli):
+    settings = ["run.end=0"]
+    cli(*survey(*PRIORS, "--draws=5", settings=settings))
+    first = table()
+    cli(*survey(*PRIORS, "--draws=32", settings=settings))
+    rows = table()
+    assert rows[:5] == first
+    assert [int(row["cluster.seed"]) for row in rows] == list(range(1, 33))
+    for key, law in {
+        "cluster.half_mass_radius": stats.loguniform(0.5, 8),
+        "cluster.w0": stats.norm(6, 1),
+        "cluster.n": stats.uniform(10, 20),
+    }.items():
+        values = [float(row[key].removesuffix(" pc")) for row in rows]
+        assert stats.kstest(values, law.cdf).statistic < 0.07  # Chance alone would give 0.15.
+    assert "32 other members" in cli.error(*survey(PRIORS[0], "--draws=40", settings=settings))
+
+
+def test_draws_are_combined_with_a_grid_and_lists_can_go_together(cli):
+    cli(*survey(PRIORS[1], "--draws=2", "--vary=cluster.seed=7,8"))
+    assert [row["cluster.seed"] for row in table()] == ["7", "8", "7", "8"]
+    assert len({row["cluster.w0"] for row in table()[:2]}) == 1
+    cli(*survey("--vary=cluster.w0=3,3,7", SEEDS, "--together", output="paired"))
+    pairs = [(row["cluster.w0"], row["cluster.seed"]) for row in table("paired")]
+    assert pairs == [("3", "1"), ("3", "2"), ("7", "3")]
+
+
+@pytest.mark.parametrize(
+    ("flags", "words"),
+    [
+        (["--prior=cluster.w0=3..7", "--draws=2"], "expected KEY=uniform(LOW, HIGH)"),
+        (["--prior=cluster.w0=uniform(7, 3)", "--draws=2"], "must be above the first"),
+        (["--prior=run.end=uniform(1 Myr, 2 Gyr)", "--draws=2"], "the same unit"),
+        (["--prior=cluster.w=uniform(3, 7)", "--draws=2"], "the nearest is cluster."),
+        ([PRIORS[0]], "--draws"),
+        (["--vary=cluster.w0=3,7", SEEDS, "--together"], "it needs 2 values"),
+    ],
+)
+def test_priors_that_cannot_be_drawn_are_refused(cli, flags, words):
+    assert words in cli.error(*survey(*flags))

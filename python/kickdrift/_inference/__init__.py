@@ -24,7 +24,7 @@ from ._targets import ON_THE_SKY, Targets, chosen_targets, endings_of
 
 __all__ = ["Fit", "fit"]
 
-MEMBERS_FOR_EACH_PRIOR = 16
+MEMBERS_FOR_EACH_PRIOR = 12
 MOST_MEMBERS = 2000
 SAMPLES = 4000
 
@@ -92,7 +92,6 @@ def fit(
     the diagnostics. `cluster.like` gives defaults for both. The `members` run as a survey in the
     folder `output`, and the same call goes on with it. The rest is as in `survey`.
     """
-    optional("sklearn", "fit")
     deadline = time.monotonic() + seconds_of(options.pop("wall_limit", None))
     folder, settings = path_of(output), dict(settings or {})
     facts = _compiled.module().describe_scenario(*_compiled.scenario_arguments(scenario, settings))
@@ -102,6 +101,7 @@ def fit(
     count = MEMBERS_FOR_EACH_PRIOR * len(laws) if members is None else members
     count = _compiled.whole_number("members", count, 4 * len(laws) + 4, MOST_MEMBERS)
     check_at_ends(scenario, settings, laws, aims)
+    optional("sklearn", "fit")
     drawn = Members(laws)
     if not overwrite:
         drawn.read(folder)

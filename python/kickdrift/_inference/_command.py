@@ -38,7 +38,7 @@ def parser() -> argparse.ArgumentParser:
         ("--set", "settings", "KEY=VALUE", "change a key of the scenario"),
     ):
         add(flag, dest=name, metavar=form, help=example, type=assignment, action="append")
-    add("--members", type=int, metavar="N", help="how many runs; by default 16 for each prior")
+    add("--members", type=int, metavar="N", help="how many runs; by default 12 for each prior")
     add("-o", "--output", metavar="DIR", help="the fit's folder; runs/NAME-fit by default")
     add("--overwrite", action="store_true", help="start anew, and do not go on")
     add("-q", "--quiet", action="store_true", help="leave out the progress")

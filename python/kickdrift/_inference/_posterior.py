@@ -62,8 +62,9 @@ class Emulator:
         self.scatter = scatter * scale
         """Between seeds, in the targets' units."""
         self.misses = np.full(len(is_left), np.inf)
-        """The chi-square of each member."""
-        self.misses[is_left] = self._chi_square(offsets, scatter[None])[0]
+        """The chi-square of each member. Its luck is known, so the targets' errors alone count."""
+        allowed = np.where(errors > 0, errors / scale, scatter + 1e-12)
+        self.misses[is_left] = np.sum((offsets / allowed) ** 2, axis=1)
 
     def _chi_square(self, offsets: Floats, spread: Floats) -> tuple[Floats, Floats]:
         """And the logarithm of the covariance's determinant."""
