@@ -102,11 +102,12 @@ std::string describe_arrival(const RunFolder& folder, RunUnits units) {
     squares += speeds[row] * speeds[row];
   }
   const char* unit = units.physical ? " km/s" : "";
-  return fmt::format(
-      "Brought to the observed place by {} kicks of {:.2g}{} rms, and at last by {:.2g}{} and "
-      "{:.2g}{}\n",
-      kicks, std::sqrt(squares / std::max(kicks, 1)), unit, distance.back(), units.length_label(),
-      speed.back(), unit);
+  const std::string steering =
+      kicks == 0 ? ""
+                 : fmt::format("{} kick{} of {:.2g}{} rms, and ", kicks, kicks == 1 ? "" : "s",
+                               std::sqrt(squares / kicks), unit);
+  return fmt::format("Brought to the observed place by {}a last move of {:.2g}{} and {:.2g}{}\n",
+                     steering, distance.back(), units.length_label(), speed.back(), unit);
 }
 
 }  // namespace kickdrift

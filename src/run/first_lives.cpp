@@ -4,6 +4,7 @@
 
 #include <numeric>
 
+#include "analysis/binaries.hpp"
 #include "analysis/multiples.hpp"
 #include "io/tracks_file.hpp"
 #include "processes/bodies.hpp"
@@ -105,8 +106,20 @@ void grow_old(State& state, const stellar::Population& population, double age) {
   }
 }
 
-/// Slows the single stars, and the multiples as wholes.
-void slow_down(Particles& stars, double factor) {
+/// The binaries, and then the orbits of any third stars and planets.
+std::vector<RowPair> links_of(const State& state, bool has_hierarchies) {
+  std::vector<RowPair> links(state.close.begin(), state.close.end());
+  if (!has_hierarchies) return links;
+  const Multiples found =
+      find_multiples(state.stars, Neighbours(state.stars), {constants::gravity});
+  for (const auto [first, second] : found.links) {
+    links.push_back({static_cast<std::uint32_t>(first), static_cast<std::uint32_t>(second)});
+  }
+  return links;
+}
+
+/// Slows the single stars, and those that are linked as wholes.
+void slow_down(Particles& stars, std::span<const RowPair> links, double factor) {
   std::vector<double> mass = stars.mass;
   std::vector<Vec3> motion = stars.velocity;
   std::vector<std::uint32_t> leader(stars.size());
@@ -115,9 +128,10 @@ void slow_down(Particles& stars, double factor) {
     while (leader[row] != row) row = leader[row];
     return row;
   };
-  const Multiples multiples = find_multiples(stars, Neighbours(stars), {constants::gravity});
-  for (const auto [first, second] : multiples.links) {
-    const auto [i, j] = std::minmax({leader_of(first), leader_of(second)});
+  for (const auto [first, second] : links) {
+    const std::uint32_t i = leader_of(first);
+    const std::uint32_t j = leader_of(second);
+    if (i == j) continue;
     leader[j] = i;
     mass[i] += mass[j];
     if (mass[j] > 0) motion[i] += mass[j] / mass[i] * (motion[j] - motion[i]);
@@ -186,7 +200,8 @@ std::vector<Life> first_lives(Particles& stars, const stellar::Population& popul
   if (provenance.is_generated) part_binaries(state, population, birth);
   grow_old(state, population, age);
   if (provenance.is_generated && age > 0) {
-    slow_down(state.stars, std::sqrt(total_mass(state.stars) / mass_at_birth));  // Virial ratio.
+    slow_down(state.stars, links_of(state, provenance.has_hierarchies),
+              std::sqrt(total_mass(state.stars) / mass_at_birth));  // The virial ratio.
   }
   stars = std::move(state.stars);
   return std::move(state.lives);

@@ -20,6 +20,7 @@ struct Provenance {
   const Snapshot& source;            ///< Without its stars.
   std::vector<stellar::Type> types;  ///< As `read_stellar_types` gives them.
   bool is_generated = false;
+  bool has_hierarchies = false;  ///< Whether triples or planets were generated.
 };
 
 /// The life of each star at the start. Generated binaries are moved out of contact, and at an `age`

@@ -92,8 +92,14 @@ InitialState make_initial_state(Document& document, const Summing& summing,
   validate_stars(stars, file != nullptr ? file->path.string() : document.place_of("cluster"),
                  preview.gravity.softening != 0);
   if (state.population) {
-    state.lives = first_lives(stars, *state.population, preview.stellar.age,
-                              {given, std::move(types), generated != nullptr}, document);
+    const bool has_hierarchies =
+        generated != nullptr && std::ranges::any_of(*generated, [](const GeneratedCluster& each) {
+          return each.model.planets ||
+                 (each.model.binaries && each.model.binaries->triple_fraction > 0);
+        });
+    state.lives =
+        first_lives(stars, *state.population, preview.stellar.age,
+                    {given, std::move(types), generated != nullptr, has_hierarchies}, document);
   }
 
   state.measurement =

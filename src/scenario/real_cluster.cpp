@@ -70,6 +70,19 @@ void fill_in_orbit(Section& orbit, const RealCluster& real) {
   require_same_place(orbit, real);
 }
 
+/// A bar, arms and gas only add to a galaxy. Any other field takes the Milky Way's place.
+void fill_in_galaxy(Document& document) {
+  for (std::size_t k = 0;; ++k) {
+    Section field(document, fmt::format("field[{}]", k));
+    if (!field.exists()) {
+      field.fallback("kind", {"mw2014"});
+      return;
+    }
+    const std::string kind = field.has("kind") ? text::folded(field.text("kind")) : "";
+    if (kind != "bar" && kind != "spiral_arms" && kind != "gas") return;
+  }
+}
+
 /// Stars that start later than the cluster's birth have lived for the difference.
 void fill_in_age(Section& evolution, const Section& orbit, double age) {
   const Quantity given = orbit.written("rewind");
@@ -110,7 +123,7 @@ void fill_in_real_cluster(Document& document) {
   Section orbit = cluster.child("orbit");
   const bool is_whole = orbit.has("ra") && orbit.has("rewind");
   fill_in_orbit(orbit, *real);
-  if (!is_whole && !document.has("field[0]")) document.put("field[0].kind", {"mw2014"});
+  if (!is_whole) fill_in_galaxy(document);
 
   Section evolution(document, "stellar_evolution", cluster.units());
   if (!evolution.exists() && (is_whole || !cluster.has("imf"))) return;

@@ -7,7 +7,7 @@ import astropy.constants
 import astropy.units as u
 import numpy as np
 import pytest
-from command import scenario, sets
+from command import scenario, sets, write
 from scipy import integrate, stats
 
 import kickdrift

@@ -111,7 +111,7 @@ def test_the_intervals_hold_the_truth_as_often_as_they_say(cli):
         truth = random.uniform(size=(1, 2))
         if np.isnan(seen := end(truth)[0]).any():
             continue
-        aims = {"mass": (seen[0], 0), "size": (seen[1], 0)}
+        aims = {"bound_mass": (seen[0], 0), "size": (seen[1], 0)}
         quantiles = next_round(priors, None, 0, 64, len(ranks))
         samples = posterior_of(priors, priors.at(quantiles), end(quantiles), aims).draw(400, 0)
         ranks.append(np.mean(samples < truth, axis=0))

@@ -136,6 +136,13 @@ def test_an_age_leaves_the_orbits_of_planets_and_third_stars_as_they_are(born):
     assert np.quantile(pairs.eccentricity[is_quiet], 0.9) < 1e-3
 
 
+def test_an_aged_cluster_has_the_velocities_of_release_0_2_0(born):
+    """Two of its stars are a pair by chance, and only at one end of their ageing."""
+    cluster = OPEN | {"n": 600, "half_mass_radius": "2 pc"}
+    stars = born(cluster, stellar_evolution={"age": "300 Myr"})
+    assert np.abs(stars.velocity).sum() == pytest.approx(390.64993526, rel=1e-9)
+
+
 @pytest.mark.parametrize("mass", [0, "1 Mjup"])
 def test_the_log_has_each_planet_that_leaves_its_star(evolve, mass):
     cluster = {"model": "plummer", "n": 60, "total_mass": "60 Msun", "half_mass_radius": "0.1 pc"}
@@ -165,7 +172,7 @@ def test_the_log_has_each_planet_that_leaves_its_star(evolve, mass):
     ],
 )
 def test_a_lowered_isothermal_model_is_limepys(born, w0, truncation, radii, squared_speeds):
-    """From limepy 1.3: the radii of 10%, 50% and 90%, and the mean v^2 of each third of the mass."""
+    """From limepy 1.3: the radii of 10%, 50% and 90%, and the mean v^2 of each third by mass."""
     cluster = {"model": "lowered_isothermal", "n": 15000, "w0": w0, "truncation": truncation}
     stars = born(cluster | {"exact_scaling": False})
     radius = np.linalg.norm(stars.position, axis=1)
@@ -177,7 +184,7 @@ def test_a_lowered_isothermal_model_is_limepys(born, w0, truncation, radii, squa
 def test_a_rotating_model_has_the_moments_of_its_distribution_function(born):
     """For f = g(E) exp(k L_z), the mean of v_phi is k R times that of v_z^2, everywhere."""
     stars = born({"model": "king", "n": 40000, "w0": 6, "omega0": 0.6, "exact_scaling": False})
-    (x, y, z), (vx, vy, vz) = stars.position.T, stars.velocity.T
+    (x, y, _), (vx, vy, vz) = stars.position.T, stars.velocity.T
     momentum, r2 = x * vy - y * vx, x**2 + y**2
     rings = np.array_split(np.argsort(r2), 4)
     k = np.array([momentum[ring].sum() / (r2 * vz**2)[ring].sum() for ring in rings])

@@ -16,7 +16,7 @@ import kickdrift
 BUILT_IN = Path(__file__).parents[2] / "data/clusters.csv"
 SMALL = ["cluster.n=120", "cluster.half_mass_radius=1.5 pc", "cluster.orbit.rewind=40 Myr"]
 SOFT = ["cluster.n=100", "run.dt=0.25 Myr", "cluster.orbit.rewind=1 Gyr", "output=default"]
-BAR = "field[1]={kind='bar',radius='3.5 kpc',pattern_speed='40 km/s/kpc'}"
+BAR = "{kind='bar',radius='3.5 kpc',pattern_speed='40 km/s/kpc'}"
 
 # Made-up clusters in the two layouts.
 HUNT = """\
@@ -68,7 +68,7 @@ def miss(stars):
     ("scenario", "settings"),
     [
         ("pleiades", [*SMALL, "stellar_evolution.age=0"]),
-        ("pal5", [*SOFT, BAR]),
+        ("pal5", [*SOFT, f"field[1]={BAR}"]),
         ("pal5", [*SOFT, "gravity.dynamical_friction=true", "cluster.half_mass_radius=25 pc"]),
     ],
 )
@@ -77,7 +77,7 @@ def test_a_rewound_cluster_arrives_and_says_by_what_correction(cli, scenario, se
     run = kickdrift.open_run("out")
     assert max(miss(run[-1])) < 0.01
     kicks = run.events["speed"][run.events["kind"] == "steering"]
-    assert f"by {len(kicks)} kicks of {np.sqrt(np.mean(kicks**2)):.2g} km/s" in done.stdout
+    assert re.search(rf"by {len(kicks)} kicks? of {np.sqrt(np.mean(kicks**2)):.2g} km", done.stdout)
     rows = diagnostics()
     assert 0 < rows["orbit_offset"][-1] < 3 * rows["bound_half_mass_radius"][-1]  # The last move.
     assert abs(rows["energy_error"][-1] - rows["energy_error"][-2]) < 1e-4
@@ -127,6 +127,18 @@ def test_a_name_fills_in_the_orbit_the_age_and_the_metallicity(cli):
     assert [keys[name] for name in ("distance", "age")] == ["130 pc", "100 Myr"]
     assert "metallicity" not in stored(cli, "cluster.imf=default", "cluster.total_mass=9 Msun")
     assert "metallicity" not in stored(cli, "stellar_evolution=default", scenario="hyades")
+
+
+@pytest.mark.parametrize(
+    ("field", "kinds"),
+    [
+        (BAR, ["bar", "mw2014"]),
+        ("{kind='logarithmic',circular_velocity='230 km/s'}", ["logarithmic"]),
+    ],
+)
+def test_a_name_brings_the_milky_way_unless_the_scenario_has_a_galaxy(cli, field, kinds):
+    stored(cli, f"field[0]={field}", "cluster.orbit.rewind=1 Myr")
+    assert re.findall(r'field]]\nkind = "(\w+)"', kickdrift.load("stars.hdf5").scenario) == kinds
 
 
 def test_every_built_in_name_is_known_and_the_globular_ones_are_where_galpy_has_them(cli):

@@ -102,7 +102,7 @@ def test_errors_are_seeded_and_as_large_as_stated_and_faint_stars_lack_what_gaia
     assert len(bright) == np.count_nonzero(g <= 15) < len(true)
     assert np.median(true["parallax"]) == pytest.approx(1000 / 134.84, rel=0.005)
     clear = kickdrift.observe(stars, survey="gaia", errors=False, extinction=0, magnitude_limit=12)
-    assert np.min(g) - np.min(clear["phot_g_mean_mag"]) == pytest.approx(0.17, abs=0.03)
+    assert 0.7 < (np.min(g) - np.min(clear["phot_g_mean_mag"])) / 0.17 < 1.1  # A_G over A_V.
 
 
 @pytest.mark.parametrize(("axis", "sources", "motion"), [(1, 1, 0), (30, 1, 0.6), (100, 2, None)])

@@ -60,7 +60,7 @@ def next_round(priors: Priors, found: Posterior | None, done: int, count: int, s
         size = min(max(3 * count // 8, 2 * len(priors) + 4), count - done)
         return priors.spread(done + size, seed)[done:]
     size = min(-(-5 * count // 24), count - done)
-    return found.draw(size, seed + done, power=1 if done + size == count else 0.5)
+    return found.draw(size, seed + done, to_run=True)
 
 
 def posterior_of(
@@ -69,9 +69,7 @@ def posterior_of(
     """None while too few members have ended with a cluster."""
     if np.isfinite(endings).all(axis=1).sum() < len(priors) + 3:
         return None
-    return Posterior(
-        priors, Emulator(priors.places(births), endings, *np.transpose(list(aims.values())))
-    )
+    return Posterior(priors, Emulator(priors.places(births), endings, aims))
 
 
 def fit(

@@ -8,8 +8,10 @@ import numpy as np
 from .._ecosystem import optional
 from .._types import Floats
 from ._priors import Priors
+from ._targets import Targets
 
 GRID_SIZE = 2**14
+AMOUNTS = ("bound_mass", "bound_count")
 
 LEAST_CHANCE = 0.003
 """A target is out of reach if no birth comes as near to it in more than this share of seeds."""
@@ -29,63 +31,81 @@ def gaussian_process(places: Floats, values: Floats) -> Any:
         return library.GaussianProcessRegressor(kernel, normalize_y=True).fit(places, values)
 
 
+def offsets_of(name: str, endings: Floats, target: float) -> tuple[Floats, float]:
+    """From the target, on a scale on which seeds scatter evenly, and that scale's unit there.
+
+    An amount scatters as its root does, and is 0 where no cluster is left. Other positive columns
+    scatter by a share of themselves.
+    """
+    if name in AMOUNTS and target > 0:
+        return 2 * (np.sqrt(np.nan_to_num(endings) / target) - 1), target
+    if target > 0 and np.nanmin(endings) > 0:
+        return np.log(endings / target), target
+    return endings - target, 1
+
+
 class Emulator:
     """How far from the targets a birth ends, and how likely it is to leave a cluster at all.
 
-    `endings` has a row for each member, which is NaN if no cluster is left.
+    `endings` has a row for each member, which is NaN if no cluster is left. A seed that leaves more
+    mass leaves a larger radius too, so each target is emulated from the birth and the earlier ones.
     """
 
-    def __init__(self, places: Floats, endings: Floats, values: Floats, errors: Floats) -> None:
+    def __init__(self, places: Floats, endings: Floats, targets: Targets) -> None:
         is_left = np.asarray(np.isfinite(endings).all(axis=1))
         self._survival = None
         if not is_left.all():
             model = optional("sklearn.linear_model", "fit").LogisticRegression(C=100)
             self._survival = model.fit(places, is_left)
-        places, endings = places[is_left], endings[is_left]
-        self.freedom = len(places) - places.shape[1] - 2
+        self._freedom = np.count_nonzero(is_left) - places.shape[1] - 2
 
-        # Masses and radii scatter by a share of themselves, so their logarithms are emulated.
-        is_log = (values > 0) & (endings > 0).all(axis=0)
-        scale = np.where(is_log, values, 1)
-        offsets = endings - values
-        offsets[:, is_log] = np.log(endings[:, is_log] / values[is_log])
-        self._models = [gaussian_process(places, column) for column in offsets.T]
-        self._errors = np.diag((errors / scale) ** 2 + 1e-12)
+        values, errors = np.transpose(list(targets.values()))
+        columns, units = zip(*map(offsets_of, targets, endings.T, values), strict=True)
+        # Over these spans, the offsets are about as wide as the places.
+        spans = 4 * np.nanstd(columns, axis=1) + 1e-12
+        offsets, self._errors = np.transpose(columns) / spans, errors / units / spans
+        self._models = []
+        for k, column in enumerate(offsets.T):
+            rows = np.isfinite(offsets[:, : k + 1]).all(axis=1)
+            inputs = np.column_stack([places, offsets[:, :k]])
+            self._models.append(gaussian_process(inputs[rows], column[rows]))
 
-        # A seed that leaves more mass leaves a larger radius too. Few members make that uncertain.
-        residuals = offsets - np.transpose([model.predict(places) for model in self._models])
-        residuals /= np.linalg.norm(residuals, axis=0) + 1e-300
-        self._correlation = residuals.T @ residuals * len(places) / (len(places) + 5)
-        np.fill_diagonal(self._correlation, 1)
-
-        scatter = np.sqrt([each.kernel_.k2.noise_level for each in self._models]) * offsets.std(0)
-        self.scatter = scatter * scale
-        """Between seeds, in the targets' units."""
-        self.misses = np.full(len(is_left), np.inf)
+        scatter = np.sqrt([model.kernel_.k2.noise_level for model in self._models]) / 4
+        self.scatter = scatter * spans * units
+        """Between seeds that agree in the earlier targets, in the targets' units."""
+        allowed = np.where(errors > 0, self._errors, scatter)
+        self.misses = np.where(is_left, np.sum((offsets / allowed) ** 2, axis=1), np.inf)
         """The chi-square of each member. Its luck is known, so the targets' errors alone count."""
-        allowed = np.where(errors > 0, errors / scale, scatter + 1e-12)
-        self.misses[is_left] = np.sum((offsets / allowed) ** 2, axis=1)
 
-    def _chi_square(self, offsets: Floats, spread: Floats) -> tuple[Floats, Floats]:
-        """And the logarithm of the covariance's determinant."""
-        covariance = spread[:, :, None] * self._correlation * spread[:, None, :] + self._errors
-        solved = np.linalg.solve(covariance, offsets[..., None])[..., 0]
-        return (offsets * solved).sum(axis=1), np.linalg.slogdet(covariance)[1]
+    def _chi_square(self, places: Floats) -> tuple[Floats, Floats]:
+        """And the logarithm of the covariance's determinant, by the steps of a Kalman filter."""
+        squares, volume = np.zeros((2, len(places)))
+        likely = one_sigma_off = places
+        for model, error in zip(self._models, self._errors, strict=True):
+            mean, spread = model.predict(likely, return_std=True)
+            variance = spread**2 + (model.predict(one_sigma_off) - mean) ** 2
+            total = variance + error**2
+            squares += mean**2 / total
+            volume += np.log(total)
+            offset = mean * error**2 / total
+            likely = np.column_stack([likely, offset])
+            doubt = error * np.sqrt(variance / total)
+            one_sigma_off = np.column_stack([one_sigma_off, offset + doubt])
+        return squares, volume
 
-    def judge(self, places: Floats) -> tuple[Floats, Floats]:
-        """The likelihood's logarithm, and the chance that a seed misses by as much as the targets.
-
-        The law is Student's, because the scatter is itself estimated from the members.
+    def judge(self, places: Floats) -> tuple[Floats, Floats, Floats]:
+        """The logarithm of the likelihood by Student's law and by Gauss's, and the chance that a
+        seed misses by as much as the targets. Student's allows for the error of the scatter.
         """
         from scipy import stats
 
-        predicted = np.array([model.predict(places, return_std=True) for model in self._models])
-        squares, volume = self._chi_square(predicted[:, 0].T, predicted[:, 1].T)
+        squares, volume = self._chi_square(places)
         survival = 1 if self._survival is None else self._survival.predict_proba(places)[:, 1]
-        width = len(self._models)
-        logs = -(self.freedom + width) / 2 * np.log1p(squares / self.freedom) - volume / 2
-        chance = stats.f.sf(squares / width, width, self.freedom)
-        return logs + np.log(survival + 1e-300), survival * chance
+        width, freedom = len(self._models), self._freedom
+        weight = np.log(survival + 1e-300) - volume / 2
+        student = weight - (freedom + width) / 2 * np.log1p(squares / freedom)
+        chance = stats.f.sf(squares / width, width, freedom)
+        return student, weight - squares / 2, survival * chance
 
 
 class Posterior:
@@ -98,7 +118,8 @@ class Posterior:
         best_chance = 0
         for _ in range(3):
             self._quantiles = low + (high - low) * cube
-            self._logs, chance = emulator.judge(priors.places(priors.at(self._quantiles)))
+            places = priors.places(priors.at(self._quantiles))
+            self._logs, self._gaussian_logs, chance = emulator.judge(places)
             best_chance = max(best_chance, chance.max())
             likely = self._quantiles[self._logs > self._logs.max() - 10]
             margin = (high - low) * GRID_SIZE ** (-1 / len(priors))
@@ -106,10 +127,14 @@ class Posterior:
             high = np.minimum(likely.max(axis=0) + margin, 1)
         self.is_reached = bool(best_chance > LEAST_CHANCE)
 
-    def draw(self, count: int, seed: int, power: float = 1) -> Floats:
-        """Quantiles of the priors, from this power of the posterior. They are spread evenly."""
+    def draw(self, count: int, seed: int, to_run: bool = False) -> Floats:
+        """Quantiles of the priors, spread evenly over the posterior.
+
+        Those that are `to_run` leave out Student's long tails, where a run would teach little.
+        """
+        logs = self._gaussian_logs if to_run else self._logs
         order = np.argsort(self._quantiles[:, 0])
-        below = np.cumsum(np.exp(power * (self._logs - self._logs.max()))[order])
+        below = np.cumsum(np.exp(logs - logs.max())[order])
         shares = (np.arange(count) + np.random.default_rng(seed).uniform(size=count)) / count
         drawn: Floats = self._quantiles[order[np.searchsorted(below, shares * below[-1])]]
         return drawn
