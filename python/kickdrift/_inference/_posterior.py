@@ -1,6 +1,5 @@
 """From the members so far to the probability of every birth. A birth has a value of each key."""
 
-import warnings
 from typing import Any
 
 import numpy as np
@@ -11,24 +10,37 @@ from ._priors import Priors
 from ._targets import Targets
 
 GRID_SIZE = 2**14
+KERNEL_DOUBT = 1.5
 AMOUNTS = ("bound_mass", "bound_count")
 
 LEAST_CHANCE = 0.003
 """A target is out of reach if no birth comes as near to it in more than this share of seeds."""
 
 
+def most_probable(cost: Any, start: Floats, bounds: Floats) -> tuple[Floats, float]:
+    """The logarithms of a kernel's scales, each with a normal prior about its start.
+
+    By their likelihood alone, a dozen members would have their scatter explained as wiggles.
+    """
+    from scipy.optimize import minimize
+
+    def with_prior(logs: Floats) -> tuple[float, Floats]:
+        (value, slope), pull = cost(logs), (logs - start) / KERNEL_DOUBT
+        return value + pull @ pull / 2, slope + pull / KERNEL_DOUBT
+
+    found = minimize(with_prior, start, jac=True, bounds=bounds)
+    return found.x, found.fun
+
+
 def gaussian_process(places: Floats, values: Floats) -> Any:
     """A plane, a smooth departure from it, and the scatter of seeds."""
     library = optional("sklearn.gaussian_process", "fit")
     kernels = library.kernels
-    plane = kernels.ConstantKernel(10, (1e-2, 1e3)) * kernels.DotProduct(0.5, "fixed")
-    bend = kernels.RBF(np.full(places.shape[1], 0.7), (0.3, 3))
-    noise = kernels.WhiteKernel(0.1, (1e-6, 2))
-    kernel = plane + kernels.ConstantKernel(0.5, (0.03, 30)) * bend + noise
-    with warnings.catch_warnings():
-        # A scale that ends at its bound is an answer, and no failure.
-        warnings.simplefilter("ignore", optional("sklearn.exceptions").ConvergenceWarning)
-        return library.GaussianProcessRegressor(kernel, normalize_y=True).fit(places, values)
+    plane = kernels.ConstantKernel(3) * kernels.DotProduct(0.5, "fixed")
+    bend = kernels.ConstantKernel(0.5) * kernels.RBF(0.6, "fixed")
+    kernel = plane + bend + kernels.WhiteKernel(0.1, (1e-9, 10))
+    model = library.GaussianProcessRegressor(kernel, optimizer=most_probable, normalize_y=True)
+    return model.fit(places, values)
 
 
 def offsets_of(name: str, endings: Floats, target: float) -> tuple[Floats, float]:
