@@ -35,7 +35,11 @@ end = "0.5 Myr"
         ('"2 pc"', '"2 Myr"', ["king.toml:5:", "a length"]),
         ('"2 pc"', '"2,5 pc"', ["king.toml:5:"]),
         ('"2 pc"', "“2 pc”", ["king.toml:5:", "quotes"]),
-        ('"king"', '"kong"', ["king.toml:2:", "plummer, king, uniform, fractal, file, stars"]),
+        (
+            '"king"',
+            '"kong"',
+            ["king.toml:2:", "plummer, king, lowered_isothermal, uniform, fractal, file, stars"],
+        ),
         ('"king"', '"plummer"', ["king.toml:4:", "cluster.w0", "no effect"]),
         ('"0.5 Myr"', "0.5", ["king.toml:9:", "run.end", "unit"]),
         ('end = "0.5 Myr"', "", ["run.end is missing"]),

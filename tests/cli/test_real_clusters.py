@@ -126,7 +126,8 @@ def test_a_name_fills_in_the_orbit_the_age_and_the_metallicity(cli):
     keys = stored(cli, "cluster.orbit.rewind=12 Myr", "cluster.orbit.distance=130 pc")
     assert [keys[name] for name in ("distance", "age")] == ["130 pc", "100 Myr"]
     assert "metallicity" not in stored(cli, "cluster.imf=default", "cluster.total_mass=9 Msun")
-    assert "metallicity" not in stored(cli, "stellar_evolution=default", scenario="hyades")
+    whole = stored(cli, "cluster.like=Hyades", "stellar_evolution=default", scenario="hyades")
+    assert "metallicity" not in whole
 
 
 @pytest.mark.parametrize(
