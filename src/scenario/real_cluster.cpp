@@ -27,6 +27,7 @@ std::vector<std::string> nearest_names(std::string_view name,
   for (const std::string& each : names) written.emplace(plain_name(each), each);
   written.erase("");
   std::vector<std::string_view> left;
+  left.reserve(written.size());
   for (const auto& [plain, each] : written) left.push_back(plain);
   std::vector<std::string> nearest;
   while (nearest.size() < 3 && !left.empty()) {

@@ -251,7 +251,7 @@ def test_several_clusters_are_each_what_they_would_be_alone(cli, born):
     [
         (YOUNG | {"jacobi_filling": 0.1}, "jacobi_filling is 0.1, but half_mass_radius sets"),
         (YOUNG | {"half_mass_radius": None, "jacobi_filling": 0.1}, "but no tide pulls"),
-        (YOUNG | {"half_mass_radius": None, "roche_filling": 1}, "only a King model"),
+        (YOUNG | {"half_mass_radius": None, "roche_filling": 1}, "only a King or a lowered"),
         (YOUNG | {"anisotropy_radius": 0.5}, "so radial; 0.6 half-mass radii will do"),
         (YOUNG | {"model": "fractal", "fractal_dimension": 1}, "must be from 1.5 to 3"),
         (YOUNG | {"model": "fractal", "fractal_dimension": 2, "rotation": 1}, "rotation is 1, but"),
