@@ -41,7 +41,8 @@ embed_text(kickdrift_io python/kickdrift/_import/words.txt table_words)
 embed_text(kickdrift_io data/clusters.csv built_in_clusters)
 embed_tracks(src/io/built_in_tracks.cpp)
 kickdrift_part(stellar src/stellar)
-kickdrift_part(dynamics src/dynamics USES analysis)
+kickdrift_part(orbits src/orbits)
+kickdrift_part(dynamics src/dynamics USES analysis orbits)
 kickdrift_part(processes src/processes USES dynamics stellar)
 kickdrift_part(scenario src/scenario USES dynamics models io LIBRARIES tomlplusplus::tomlplusplus)
 embed_scenarios(kickdrift_scenario)
@@ -51,7 +52,7 @@ kickdrift_part(run src/run USES scenario models io analysis dynamics processes k
 kickdrift_part(bench src/bench USES check run LIBRARIES nlohmann_json::nlohmann_json)
 set_property(SOURCE src/bench/report.cpp PROPERTY COMPILE_DEFINITIONS
   "KICKDRIFT_BUILD=\"$<CONFIG>, ${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}\"")
-kickdrift_part(scatter src/scatter USES dynamics kernels)
+kickdrift_part(scatter src/scatter USES orbits kernels)
 kickdrift_part(survey src/survey USES run)
 kickdrift_part(cli src/cli USES run survey check bench LIBRARIES CLI11::CLI11)
 # Parts that take little of a run's time compile faster with less optimisation.

@@ -25,8 +25,9 @@ function(kickdrift_lint_together name)
 endfunction()
 
 set_property(SOURCE src/analysis/neighbours.cpp PROPERTY SKIP_UNITY_BUILD_INCLUSION OFF)
-kickdrift_lint_together(physics kickdrift_analysis kickdrift_dynamics kickdrift_processes
-  kickdrift_stellar kickdrift_scatter kickdrift_check)
+kickdrift_lint_together(physics kickdrift_analysis kickdrift_processes kickdrift_stellar
+  kickdrift_check)
+kickdrift_lint_together(motion kickdrift_orbits kickdrift_dynamics kickdrift_scatter)
 kickdrift_lint_together(input kickdrift_models kickdrift_io kickdrift_scenario)
 kickdrift_lint_together(command kickdrift_run kickdrift_bench kickdrift_survey kickdrift_cli
   kickdrift_main kickdrift_solo kickdrift_library)

@@ -5,7 +5,9 @@ target_include_directories(kickdrift_core INTERFACE
   ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR})
 target_compile_options(kickdrift_core INTERFACE
   "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wpedantic;-Wshadow;-Wno-missing-field-initializers>"
-  "$<$<COMPILE_LANGUAGE:CXX>:-ffp-contract=off;-fno-math-errno>")
+  "$<$<COMPILE_LANGUAGE:CXX>:-ffp-contract=off;-fno-math-errno;-fno-trapping-math>"
+  # It takes the inline storage of Boost's small_vector for the whole of any such vector.
+  "$<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-stringop-overread>")
 target_link_libraries(kickdrift_core INTERFACE fmt::fmt Boost::headers)
 
 # kickdrift_part(NAME FOLDER [USES part...] [LIBRARIES target...])

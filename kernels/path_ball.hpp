@@ -68,8 +68,8 @@ struct Paths {
     return (mass.data()[a] > 0 || mass.data()[b] > 0) && come_close(star(a), star(b), duration);
   }
 
-  KD_HOST_DEVICE StarState star(std::uint32_t row) const {
-    return {position.data()[row], velocity.data()[row], {}, reach.data()[row]};
+  KD_HOST_DEVICE Path star(std::uint32_t row) const {
+    return {position.data()[row], velocity.data()[row], reach.data()[row]};
   }
 };
 

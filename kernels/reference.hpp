@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 #include <span>
 
 #include "core/backend.hpp"
@@ -17,7 +18,13 @@ struct ReferenceForce {
   double tolerance = 0;
 };
 
-ReferenceForce reference_force(const Particles& stars, const Gravity& gravity, std::size_t star);
+/// Under the whole force, or one `shell` of it.
+ReferenceForce reference_force(const Particles& stars, const Gravity& gravity, std::size_t star,
+                               const std::optional<Shell>& shell = {});
+
+/// What a back end that holds these stars finds for the same, at the start of a run.
+std::vector<Vec3> first_forces(Backend& backend, const Particles& stars,
+                               const std::optional<Shell>& shell = {});
 
 /// The worst disagreement with the reference among the stars that were compared.
 struct ForceError {
@@ -30,6 +37,7 @@ struct ForceError {
 
 /// Compares at most `sample` stars, spread evenly from the first row to the last.
 ForceError compare_with_reference(const Particles& stars, const Gravity& gravity,
-                                  std::span<const Vec3> accelerations, std::size_t sample);
+                                  std::span<const Vec3> accelerations, std::size_t sample,
+                                  const std::optional<Shell>& shell = {});
 
 }  // namespace kickdrift

@@ -43,14 +43,17 @@ Vec3 working_centre(std::span<const Vec3> position) {
 WorkingUnits working_units(const Particles& stars, const Gravity& gravity, Law law) {
   WorkingUnits units;
   units.mass = normalising_factor(std::ranges::max(stars.mass));
-  if (law == Law::smooth) {
-    units.length = 1 / gravity.split_radius;
-  } else {
-    units.length = normalising_factor(std::max(median_radius(stars.position), gravity.softening));
-    units.softening_squared = std::pow(gravity.softening * units.length, 2);
-  }
+  units.length = normalising_factor(std::max(median_radius(stars.position), gravity.softening));
+  units.softening_squared = std::pow(gravity.softening * units.length, 2);
   const double per_mass = gravity.constant / units.mass;
   units.result = per_mass * units.length * (law == Law::potential ? -1 : units.length);
+  return units;
+}
+
+WorkingUnits working_units(std::span<const double> mass, double gravitational_constant,
+                           double radius) {
+  WorkingUnits units{1 / radius, normalising_factor(std::ranges::max(mass))};
+  units.result = gravitational_constant / units.mass * units.length * units.length;
   return units;
 }
 

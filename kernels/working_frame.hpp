@@ -19,10 +19,6 @@ enum class Law {
 
 constexpr int components_of(Law law) { return law == Law::potential ? 1 : 3; }
 
-inline Law force_law(const Gravity& gravity) {
-  return gravity.split_radius > 0 ? Law::smooth : Law::newton;
-}
-
 /// Factors into and out of the units that a kernel works in.
 ///
 /// They are powers of two, so the bits of a result do not depend on the state that they were chosen
@@ -35,6 +31,10 @@ struct WorkingUnits {
 };
 
 WorkingUnits working_units(const Particles& stars, const Gravity& gravity, Law law);
+
+/// For the smooth law of a `radius`.
+WorkingUnits working_units(std::span<const double> mass, double gravitational_constant,
+                           double radius);
 
 /// Where a massless star that fills the last tile sits, in working units: far from the real ones
 /// and from each other, but near enough that r^-3 is a normal float.

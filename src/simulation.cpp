@@ -52,12 +52,15 @@ std::map<std::string, double> Simulation::diagnostics() const {
 std::vector<LoggedEvent> Simulation::events() const {
   const EventColumns columns = event_columns(state_->setup());
   std::vector<LoggedEvent> log;
-  for (const Event& event : state_->events()) {
-    LoggedEvent logged{event.time, std::string(name_of(event.kind)), {event.star.id}};
+  Events events = state_->events();
+  events.insert(events.end(), state_->open_events().begin(), state_->open_events().end());
+  for (const Event& event : events) {
+    LoggedEvent logged{event.true_time(), std::string(name_of(event.kind)), {event.star.id}};
+    logged.cause = name_of(event.cause);
     if (event.other) logged.ids.push_back(event.other->id);
     if (event.third) logged.ids.push_back(event.third->id);
     for (const auto& [name, text] : columns.cells_of(event)) {
-      if (text.empty() || name == "kind" || name.ends_with("id")) continue;
+      if (text.empty() || name == "kind" || name == "cause" || name.ends_with("id")) continue;
       std::from_chars(text.data(), text.data() + text.size(), logged.values[name]);
     }
     log.push_back(std::move(logged));

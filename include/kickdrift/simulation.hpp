@@ -26,6 +26,7 @@ struct LoggedEvent {
   std::string kind;
   std::vector<std::uint64_t> ids;        ///< Of up to three stars.
   std::map<std::string, double> values;  ///< The other columns that apply, by their names.
+  std::string cause;                     ///< Empty if none applies.
 };
 
 /// A scenario's run, in memory. It can be paused at any time, looked at and changed.

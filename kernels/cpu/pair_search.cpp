@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cmath>
 #include <limits>
 #include <utility>
@@ -15,6 +16,11 @@ namespace {
 
 constexpr std::size_t balls_per_test = 16;
 constexpr std::size_t balls_per_task = 1024;
+constexpr auto lane_bits = [] {
+  std::array<unsigned, balls_per_test> bits{};
+  for (std::size_t lane = 0; lane < balls_per_test; ++lane) bits[lane] = 1U << lane;
+  return bits;
+}();
 constexpr float nowhere = std::numeric_limits<float>::quiet_NaN();
 
 /// Parts y so that few balls lie side by side in a strip, and few are in two. The outermost strips
@@ -134,7 +140,8 @@ void PairSearch::sort_entries() {
   if (moves_left <= 0) std::ranges::sort(entries_, {}, &Entry::left);
 }
 
-void PairSearch::sweep(const Paths& paths, std::size_t k, std::vector<RowPair>& found) const {
+[[gnu::target_clones("avx2", "default")]] void PairSearch::sweep(
+    const Paths& paths, std::size_t k, std::vector<RowPair>& found) const {
   const auto ball_at = [&](std::size_t place) {
     return PathBall{x_[place], y_[place], z_[place], radius_[place]};
   };
@@ -142,12 +149,12 @@ void PairSearch::sweep(const Paths& paths, std::size_t k, std::vector<RowPair>& 
   const auto overlaps = [&](std::size_t other) { return ball.overlaps(ball_at(other)); };
   const float right = ball.right();
   for (std::size_t next = k + 1; ball_at(next).left() <= right; next += balls_per_test) {
-    int hits = 0;
+    unsigned hits = 0;
 #pragma GCC unroll 1  // Unrolled, the loop would not be vectorised.
-    for (std::size_t lane = 0; lane < balls_per_test; ++lane) hits += overlaps(next + lane);
-    for (std::size_t other = next; hits > 0; ++other) {
-      if (!overlaps(other)) continue;
-      --hits;
+    for (std::size_t lane = 0; lane < balls_per_test; ++lane)
+      hits |= overlaps(next + lane) ? lane_bits[lane] : 0;
+    for (; hits != 0; hits &= hits - 1) {
+      const std::size_t other = next + std::countr_zero(hits);
       if (!slots_[k].starts_here && !slots_[other].starts_here) continue;  // They have met before.
       const auto [first, second] = std::minmax(slots_[k].row, slots_[other].row);
       if (paths.meet(first, second)) found.push_back({first, second});

@@ -12,7 +12,7 @@ template <class T>
 using HostSpan = std::span<T>;
 using Paths = kickdrift::Paths<HostSpan>;
 
-/// `Backend::close_pairs`, by a sweep along x in each of some strips of y. Stars move little
+/// `ShellSums::find_pairs`, by a sweep along x in each of some strips of y. Stars move little
 /// between searches, so their order is kept, though the result does not depend on it.
 class PairSearch {
  public:
@@ -35,7 +35,8 @@ class PairSearch {
   void wrap(const Paths& paths);
   void sort_entries();
   void fill_strips();
-  void sweep(const Paths& paths, std::size_t k, std::vector<RowPair>& found) const;
+  [[gnu::target_clones("avx2", "default")]] void sweep(const Paths& paths, std::size_t k,
+                                                       std::vector<RowPair>& found) const;
 
   std::vector<Entry> entries_;
   std::vector<PathBall> balls_;  ///< By row.

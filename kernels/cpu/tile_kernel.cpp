@@ -159,9 +159,8 @@ struct Kernel {
     return hn::Load(Tag(), group + field * lanes);
   }
 
-  /// The constants of a Band, over `Root::scale`. The outer law is a cubic in r^2.
+  /// The constants of a shell's outer law, over `Root::scale`. It is a cubic in r^2.
   struct Coefficients {
-    Real c3 = smooth_law::c3 / Root::scale;
     Real outer_squared = 0;
     Real outer[4]{};
   };
@@ -169,7 +168,7 @@ struct Kernel {
   /// Turns r^2 into what multiplies a mass (and, for a force, the separation), over `Root::scale`.
   /// Only `near` pairs may be within the smooth law's radius. If `cut`, the outer law is taken off.
   template <bool near, bool cut>
-  static HWY_INLINE void weigh(Weights& w, const Coefficients& band) {
+  static HWY_INLINE void weigh(Weights& w, const Coefficients& shell) {
     const Tag tag;
     Vector r2[batch];
     KD_EACH(k, batch) r2[k] = w[k];
@@ -180,16 +179,17 @@ struct Kernel {
     if constexpr (near) {
       const Vector c1 = hn::Set(tag, smooth_law::c1 / Root::scale);
       const Vector c2 = hn::Set(tag, smooth_law::c2 / Root::scale);
-      const Vector c3 = hn::Set(tag, band.c3);
+      const Vector c3 = hn::Set(tag, smooth_law::c3 / Root::scale);
       KD_EACH(k, batch)
       w[k] = hn::MulAdd(u[k], hn::MulAdd(u[k], hn::MulAdd(u[k], c3, c2), c1), w[k]);
     }
     if constexpr (cut) {
       KD_EACH(k, batch) {
-        const Vector depth = hn::Set(tag, band.outer_squared) - r2[k];
-        Vector outer = hn::MulAdd(depth, hn::Set(tag, band.outer[3]), hn::Set(tag, band.outer[2]));
-        outer = hn::MulAdd(depth, outer, hn::Set(tag, band.outer[1]));
-        outer = hn::MulAdd(depth, outer, hn::Set(tag, band.outer[0]));
+        const Vector depth = hn::Set(tag, shell.outer_squared) - r2[k];
+        Vector outer =
+            hn::MulAdd(depth, hn::Set(tag, shell.outer[3]), hn::Set(tag, shell.outer[2]));
+        outer = hn::MulAdd(depth, outer, hn::Set(tag, shell.outer[1]));
+        outer = hn::MulAdd(depth, outer, hn::Set(tag, shell.outer[0]));
         w[k] = hn::IfThenElseZero(depth > hn::Zero(tag), w[k] - outer);
       }
     }
@@ -197,11 +197,11 @@ struct Kernel {
 
   /// If `masked`, target k meets only the first `reach` + k of the vector of sources.
   template <bool near, bool cut, bool masked>
-  static HWY_INLINE void meet(Targets& targets, Sources sources, const Coefficients& band,
+  static HWY_INLINE void meet(Targets& targets, Sources sources, const Coefficients& shell,
                               int reach = 0) {
     Weights w;
     targets.measure(sources, w);
-    weigh<near, cut>(w, band);
+    weigh<near, cut>(w, shell);
     if constexpr (masked) {
       const Vector lane = hn::Iota(Tag(), 0);
       KD_EACH(k, batch) w[k] = hn::IfThenElseZero(lane < hn::Set(Tag(), reach + k), w[k]);
@@ -211,22 +211,22 @@ struct Kernel {
 
   /// Meets `count` vectors of sources, of which `at(j)` gives the j-th.
   template <bool near, bool cut, class At>
-  static HWY_INLINE void sweep(Targets& targets, int count, const Coefficients& band,
+  static HWY_INLINE void sweep(Targets& targets, int count, const Coefficients& shell,
                                const At& at) {
     if constexpr (!works_ahead) {
-      for (int j = 0; j < count; ++j) meet<near, cut, false>(targets, at(j), band);
+      for (int j = 0; j < count; ++j) meet<near, cut, false>(targets, at(j), shell);
     } else if (count > 0) {
       Sources sources = at(0);
       Weights w;
       targets.measure(sources, w);
-      weigh<near, cut>(w, band);
+      weigh<near, cut>(w, shell);
       for (int j = 1; j < count; ++j) {
         asm("" : "+r"(sources.bodies));  // Or the compiler would keep the separations, in memory.
         const Sources ahead = at(j);
         Weights next;
         targets.measure(ahead, next);
         targets.exchange(sources, w);
-        weigh<near, cut>(next, band);
+        weigh<near, cut>(next, shell);
         KD_EACH(k, batch) w[k] = next[k];
         sources = ahead;
       }
@@ -275,7 +275,6 @@ struct Kernel {
   }
 
   static void run(const TilePair& pair) {
-    constexpr bool near = law == Law::smooth;
     const Sources sources = cleared_sources(pair);
     for (int i = 0; i < pair.target_count; i += batch) {
       Targets targets;
@@ -283,8 +282,8 @@ struct Kernel {
       // Within one tile a star meets only those before it, so only the last vector needs a mask.
       const bool same_tile = pair.targets == pair.sources;
       const int whole = same_tile ? i / lanes * lanes : pair.source_count;
-      sweep<near, false>(targets, whole / lanes, {}, [&](int j) { return sources + j * lanes; });
-      if (same_tile) meet<near, false, true>(targets, sources + whole, {}, i - whole);
+      sweep<false, false>(targets, whole / lanes, {}, [&](int j) { return sources + j * lanes; });
+      if (same_tile) meet<false, false, true>(targets, sources + whole, {}, i - whole);
       put_down(pair, i, targets);
     }
   }
@@ -304,7 +303,7 @@ struct Kernel {
 
   template <bool cut>
   static void run_culled(const TilePair& pair, const TileBoxes& target_boxes,
-                         const TileBoxes& source_boxes, const Coefficients band) {
+                         const TileBoxes& source_boxes, const Coefficients shell) {
     const Sources sources = cleared_sources(pair);
     const bool same_tile = pair.targets == pair.sources;
     std::fill_n(static_cast<Real*>(pair.target_sums),
@@ -318,7 +317,7 @@ struct Kernel {
       List far;
       for (int g = 0; g < (same_tile ? granule : pair.source_count / tile_granule); ++g) {
         near.add_if(!(gaps[g] >= 1), g);
-        far.add_if(gaps[g] >= 1 && (!cut || gaps[g] < band.outer_squared), g);
+        far.add_if(gaps[g] >= 1 && (!cut || gaps[g] < shell.outer_squared), g);
       }
       if (!same_tile && near.count + far.count == 0) continue;
       near.add_if(false, granule);  // Its own vectors count as the targets pass them.
@@ -328,25 +327,26 @@ struct Kernel {
         Targets targets;
         take_up(pair, i, targets);
         const int own = same_tile ? (i - first) / lanes : 0;
-        sweep<false, cut>(targets, far.count, band, [&](int j) { return sources + far.first[j]; });
-        sweep<true, cut>(targets, near.count + own, band,
+        sweep<false, cut>(targets, far.count, shell, [&](int j) { return sources + far.first[j]; });
+        sweep<true, cut>(targets, near.count + own, shell,
                          [&](int j) { return sources + near.first[j]; });
-        if (same_tile) meet<true, cut, true>(targets, sources + i / lanes * lanes, band, i % lanes);
+        if (same_tile)
+          meet<true, cut, true>(targets, sources + i / lanes * lanes, shell, i % lanes);
         put_down(pair, i, targets);
       }
     }
   }
 
-  static void run_band(const TilePair& pair, const TileBoxes& target_boxes,
-                       const TileBoxes& source_boxes, const Band& band) {
-    Coefficients constants{static_cast<Real>(band.c3 / Root::scale)};
-    if (std::isinf(band.outer_radius)) {
+  static void run_shell(const TilePair& pair, const TileBoxes& target_boxes,
+                        const TileBoxes& source_boxes, double outer_radius) {
+    Coefficients constants;
+    if (std::isinf(outer_radius)) {
       return run_culled<false>(pair, target_boxes, source_boxes, constants);
     }
-    const double squared = band.outer_radius * band.outer_radius;
+    const double squared = outer_radius * outer_radius;
     constants.outer_squared = static_cast<Real>(squared);
-    double unit = 1 / (squared * band.outer_radius * Root::scale);
-    for (int k = 0; const double c : {1.0, smooth_law::c1, smooth_law::c2, smooth_law::outer_c3}) {
+    double unit = 1 / (squared * outer_radius * Root::scale);
+    for (int k = 0; const double c : {1.0, smooth_law::c1, smooth_law::c2, smooth_law::c3}) {
       constants.outer[k++] = static_cast<Real>(c * unit);
       unit /= squared;
     }
@@ -354,8 +354,11 @@ struct Kernel {
   }
 
   static TileKernel describe() {
-    if constexpr (law == Law::smooth) return {run, run_band, lanes, Root::scale};
-    return {run, nullptr, lanes, Root::scale};
+    if constexpr (law == Law::smooth) {
+      return {nullptr, run_shell, lanes, Root::scale};
+    } else {
+      return {run, nullptr, lanes, Root::scale};
+    }
   }
 };
 

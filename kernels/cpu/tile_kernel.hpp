@@ -43,17 +43,11 @@ struct TilePair {
   double softening_squared;
 };
 
-/// The smooth law of radius 1 with this `c3`, less the outer law of a radius that may be infinite.
-struct Band {
-  double c3;
-  double outer_radius;
-};
-
 struct TileKernel {
-  void (*run)(const TilePair&);
-
-  /// For the smooth law alone. The boxes are those of the targets and of the sources.
-  void (*run_band)(const TilePair&, const TileBoxes&, const TileBoxes&, const Band&);
+  void (*run)(const TilePair&);  ///< For all but the smooth law, which has the next.
+  /// The smooth law of radius 1, less that of a radius that may be infinite. The boxes are those of
+  /// the targets and of the sources.
+  void (*run_shell)(const TilePair&, const TileBoxes&, const TileBoxes&, double outer_radius);
   int lanes;
   double scale;  ///< What its sums must be multiplied by.
 };

@@ -12,11 +12,12 @@ constexpr int most_threads = 256;
 template <class Pair, bool masked>
 __device__ __forceinline__ void sweep(const SharedBodies<Pair>& sources,
                                       const typename Pair::Body& target, int self,
-                                      typename Pair::Constants constants, typename Pair::Sum& sum) {
+                                      typename Pair::Real softening_squared,
+                                      typename Pair::Sum& sum) {
 #pragma unroll(masked ? 8 : warp_size)
   for (int slot = 0; slot < warp_size; ++slot) {
     const auto source = sources.load(slot);
-    auto link = Pair::link(target, source, constants);
+    auto link = Pair::link(target, source, softening_squared);
     if (masked && slot == self) link.weight = 0;
     Pair::act(sum, link, source.mass());
   }
@@ -37,7 +38,7 @@ __global__ void __launch_bounds__(most_threads)
   const int threads = static_cast<int>(blockDim.x);
   const int first_target = static_cast<int>(blockIdx.x) * threads;
   const int row = first_target + static_cast<int>(threadIdx.x);
-  const auto constants = Pair::constants(input.units.softening_squared, input.cubic);
+  const auto softening_squared = static_cast<typename Pair::Real>(input.units.softening_squared);
   const Vec3 centre = Pair::is_double ? Vec3{} : warp_centre(input.position);
   const auto target = load_body<Pair>(input, centre, row);
 
@@ -59,12 +60,12 @@ __global__ void __launch_bounds__(most_threads)
     if (first < first_target + threads && first_target < first + count) {
 #pragma unroll 1
       for (int k = 0; k < batches; ++k) {
-        sweep<Pair, true>(tile[k], target, row - first - k * warp_size, constants, sum);
+        sweep<Pair, true>(tile[k], target, row - first - k * warp_size, softening_squared, sum);
       }
     } else {
 #pragma unroll 1
       for (int k = 0; k < batches; ++k) {
-        sweep<Pair, false>(tile[k], target, 0, constants, sum);
+        sweep<Pair, false>(tile[k], target, 0, softening_squared, sum);
       }
     }
 #pragma unroll

@@ -43,16 +43,6 @@ struct PairLaw {
     Real weight;
   };
 
-  /// What is the same for all the pairs of a sum.
-  struct Constants {
-    Real softening_squared;
-    Real cubic;  ///< The smooth law's c3, over `scale`.
-  };
-
-  __device__ static Constants constants(double softening_squared, double cubic) {
-    return {static_cast<Real>(softening_squared), static_cast<Real>(cubic * (1 / scale))};
-  }
-
   __device__ static Body round(Vec3 position, double mass) {
     const double exact[]{position.x, position.y, position.z};
     Body body{};
@@ -65,9 +55,9 @@ struct PairLaw {
     return body;
   }
 
-  __device__ static Link link(const Body& target, const Body& source, Constants constants) {
+  __device__ static Link link(const Body& target, const Body& source, Real softening_squared) {
     Link result;
-    Real r2 = constants.softening_squared;
+    Real r2 = softening_squared;
 #pragma unroll
     for (int c = 0; c < 3; ++c) {
       Real d = source.field[c] - target.field[c];
@@ -77,7 +67,7 @@ struct PairLaw {
     }
     result.r2 = r2;
     if constexpr (law == Law::smooth) {
-      result.weight = smooth_weight(r2, constants.cubic);
+      result.weight = smooth_weight(r2);
     } else {
       result.weight = inverse_power(r2);
     }
@@ -117,9 +107,10 @@ struct PairLaw {
   }
 
   /// The split radius is 1. Floats are clamped to [0, 1] for free by the instruction before.
-  __device__ static Real smooth_weight(Real r2, Real c3) {
+  __device__ static Real smooth_weight(Real r2) {
     constexpr Real c1 = smooth_law::c1 / scale;
     constexpr Real c2 = smooth_law::c2 / scale;
+    constexpr Real c3 = smooth_law::c3 / scale;
     Real u;
     Real outer;
     if constexpr (is_double) {

@@ -1,64 +1,67 @@
 #include "kernels/cuda/pair_search.cuh"
 
 #include <algorithm>
-#include <bit>
+
+#include "kernels/cuda/runs.cuh"
 
 namespace kickdrift::gpu {
 namespace {
 
-/// Room for the next search, from what the last one found.
-std::size_t room_for(std::size_t count) { return count + count / 4 + 64; }
+using BallRuns = Runs<PathBall, float>;
+
+__device__ Box<float> box_round(const PathBall& ball) {
+  const float r = ball.radius;
+  return {{ball.x - r, ball.y - r, ball.z - r}, {ball.x + r, ball.y + r, ball.z + r}};
+}
+
+/// Copies of the last ball fill its run.
+__global__ void wrap_paths(Paths<DeviceSpan> paths, double scale,
+                           DeviceSpan<const std::uint32_t> order, BallRuns runs,
+                           Findings findings) {
+  const std::size_t k = item_index();
+  if (k >= runs.items.size()) return;  // Whole warps leave.
+  const Vec3 centre = warp_centre(paths.position);
+  const auto frame = SearchFrame::at(centre, warp_centre(paths.velocity), scale);
+  const PathBall ball = paths.ball(order[k < order.size() ? k : order.size() - 1], frame);
+  runs.store(ball, box_round(ball));
+  if (k == 0) findings.count[0] = 0;
+}
+
+/// A thread holds one ball, and tries those that come after it in the order.
+__global__ void __launch_bounds__(run_threads, run_blocks)
+    find_pairs(Paths<DeviceSpan> paths, DeviceSpan<const std::uint32_t> order, BallRuns runs,
+               Findings findings) {
+  const std::size_t k = item_index();
+  if (k >= runs.items.size()) return;  // Whole warps leave.
+  const PathBall ball = runs.items[k];
+  const auto try_run = [&](std::size_t first) {
+    note_instructions(warp_size * 12);
+    unsigned overlaps = 0;
+#pragma unroll
+    for (int slot = 0; slot < warp_size; ++slot) {
+      overlaps |= ball.overlaps(runs.items[first + slot]) ? 1U << slot : 0;
+    }
+    for (; overlaps != 0; overlaps &= overlaps - 1) {
+      const std::size_t other = first + __ffs(static_cast<int>(overlaps)) - 1;
+      if (other <= k || other >= order.size()) continue;
+      note_instructions(800);  // Most of that time is spent waiting for memory.
+      const std::uint32_t a = order[k];
+      const std::uint32_t b = order[other];
+      if (paths.meet(a, b)) findings.add(a < b ? RowPair{a, b} : RowPair{b, a});
+    }
+  };
+  runs.for_each_near(box_round(ball), 0, static_cast<int>(k / warp_size), try_run);
+}
 
 }  // namespace
 
-void PairSearch::find(SearchInput input, std::span<const std::uint32_t> also, Courier& courier,
-                      Neighbourhood& found) {
-  const std::size_t n = input.mass.size();
-  // The copy is queued before its size is known, and all is repeated if it was too short.
-  while (true) {
-    found.pairs.resize(room_for(totals_[0]));
-    rows_.resize(std::min(room_for(std::max<std::size_t>(totals_[1], also.size())), n));
-    states_.resize(rows_.size());
-    const Findings findings{courier.expect<unsigned long long>(totals_),
-                            courier.expect<RowPair>(found.pairs),
-                            courier.expect<std::uint32_t>(rows_),
-                            courier.expect<StarState>(states_), is_read_.resize(n)};
-    enqueue_search(input, findings, runs_);
-    courier.wait();
-    if (totals_[0] <= found.pairs.size() && totals_[1] <= rows_.size()) break;
-    input.also = courier.post(also);
-    courier.dispatch();
-  }
-  found.pairs.resize(totals_[0]);
-  rows_.resize(totals_[1]);
-  put_in_order(n, found);
-}
-
-/// Few stars have a pair, so nothing here looks at every row.
-void PairSearch::put_in_order(std::size_t n, Neighbourhood& found) {
-  constexpr std::uint32_t word = 64;
-  marks_.assign(n / word + 1, 0);
-  place_of_row_.resize(n);
-  for (std::uint32_t place = 0; place < rows_.size(); ++place) {
-    marks_[rows_[place] / word] |= std::uint64_t{1} << rows_[place] % word;
-    place_of_row_[rows_[place]] = place;
-  }
-  found.rows.clear();
-  found.states.clear();
-  for (std::uint32_t k = 0; k < marks_.size(); ++k) {
-    for (std::uint64_t marks = marks_[k]; marks != 0; marks &= marks - 1) {
-      const std::uint32_t row = k * word + std::countr_zero(marks);
-      found.states.push_back(states_[place_of_row_[row]]);
-      place_of_row_[row] = found.rows.size();
-      found.rows.push_back(row);
-    }
-  }
-  const auto renumber = [&](const std::vector<std::uint32_t>& number) {
-    for (RowPair& pair : found.pairs) pair = {number[pair.first], number[pair.second]};
-  };
-  renumber(place_of_row_);
-  sort_pairs(found.pairs, found.rows.size());
-  renumber(found.rows);
+void enqueue_search(const SearchInput& input, const Findings& findings,
+                    DeviceArray<char>& scratch) {
+  const int n = static_cast<int>(input.order.size());
+  const int grid_rows = std::clamp((1 << 16) / n, 1, std::min(ceil_div(n, 512), 8));
+  const auto runs = BallRuns::within(scratch, n);
+  launch(wrap_paths, grid_of_runs(n, 1), input.paths, input.scale, input.order, runs, findings);
+  launch(find_pairs, grid_of_runs(n, grid_rows), input.paths, input.order, runs, findings);
 }
 
 }  // namespace kickdrift::gpu

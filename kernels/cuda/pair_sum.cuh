@@ -2,7 +2,6 @@
 
 #include <memory>
 
-#include "core/smooth_law.hpp"
 #include "kernels/cuda/runtime.cuh"
 #include "kernels/launch_shape.hpp"
 #include "kernels/working_frame.hpp"
@@ -38,7 +37,6 @@ struct SumInput {
   DeviceSpan<const Vec3> position;
   DeviceSpan<const double> mass;
   WorkingUnits units;
-  double cubic = smooth_law::c3;  ///< Of the smooth law.
 };
 
 /// What is to be summed, and which part of it falls to this process.

@@ -1,19 +1,34 @@
 #include "kernels/cuda/row_sorter.cuh"
 
-#include <cub/device/device_radix_sort.cuh>
+#include <thrust/execution_policy.h>
+#include <thrust/sort.h>
+#include <thrust/system/cuda/error.h>
+#include <thrust/system_error.h>
 
 namespace kickdrift::gpu {
+namespace {
 
-void enqueue_sort(Keyed from, Keyed to, DeviceArray<char>& scratch) {
-  std::size_t bytes = 0;
-  const auto sort_in = [&](void* memory) {
-    return cub::DeviceRadixSort::SortPairs(
-        memory, bytes, from.keys.data(), to.keys.data(), from.values.data(), to.values.data(),
-        static_cast<int>(from.keys.size()), /*begin_bit=*/0,
-        /*end_bit=*/8 * sizeof(*from.keys.data()), Stream::current());
-  };
-  check(sort_in(nullptr), "planning a sort");  // This only sets `bytes`.
-  check(sort_in(scratch.resize(std::max<std::size_t>(bytes, 1)).data()), "starting a sort");
+/// Thrust's sort asks for one block of memory.
+struct ScratchAllocator {
+  using value_type = char;
+
+  char* allocate(std::size_t bytes) const { return scratch->resize(bytes).data(); }
+  void deallocate(char* /*memory*/, std::size_t /*bytes*/) const {}
+
+  DeviceArray<char>* scratch;
+};
+
+}  // namespace
+
+void enqueue_sort(Keyed rows, DeviceArray<char>& scratch) {
+  ScratchAllocator allocator{&scratch};
+  try {
+    thrust::stable_sort_by_key(thrust::cuda::par_nosync(allocator).on(Stream::current()),
+                               rows.keys.data(), rows.keys.data() + rows.keys.size(),
+                               rows.values.data());
+  } catch (const thrust::system_error& error) {
+    check(static_cast<cudaError_t>(error.code().value()), "starting a sort");
+  }
 }
 
 }  // namespace kickdrift::gpu

@@ -12,29 +12,24 @@ struct Keyed {
   DeviceSpan<std::uint32_t> values;
 };
 
-/// Queues a stable sort of `from` into `to`. `scratch` is kept from call to call, since cudaMalloc
-/// takes longer than a small sort. The tests' stand-in has its own definition.
-void enqueue_sort(Keyed from, Keyed to, DeviceArray<char>& scratch);
+/// Queues a stable sort. `scratch` is kept from call to call, since cudaMalloc takes longer than a
+/// small sort. The tests' stand-in has its own definition.
+void enqueue_sort(Keyed rows, DeviceArray<char>& scratch);
 
 /// Puts rows in the order of keys that a kernel gives them.
 class RowSorter {
  public:
   /// For the kernel to fill: a key, and the row's own number.
-  Keyed unsorted(std::size_t rows) { return {keys_.resize(rows), rows_.resize(rows)}; }
+  Keyed unsorted(std::size_t rows) { return {keys_.resize(rows), order_.resize(rows)}; }
 
-  void sort() {
-    const std::size_t rows = rows_.size();
-    enqueue_sort(unsorted(rows), {sorted_keys_.resize(rows), order_.resize(rows)}, scratch_);
-  }
+  void sort() { enqueue_sort({keys_.span(), order_.span()}, scratch_); }
 
   DeviceSpan<const std::uint32_t> order() { return order_.span(); }
 
-  std::uint64_t memory_bytes() const { return 4 * order_.memory_bytes() + scratch_.memory_bytes(); }
+  std::uint64_t memory_bytes() const { return 2 * order_.memory_bytes() + scratch_.memory_bytes(); }
 
  private:
   DeviceArray<std::uint32_t> keys_;
-  DeviceArray<std::uint32_t> rows_;
-  DeviceArray<std::uint32_t> sorted_keys_;
   DeviceArray<std::uint32_t> order_;
   DeviceArray<char> scratch_;
 };

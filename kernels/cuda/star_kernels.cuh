@@ -1,8 +1,6 @@
 #pragma once
 
-#include <cstdint>
-
-#include "core/backend.hpp"
+#include "core/frame.hpp"
 #include "kernels/cuda/pair_sum.cuh"
 
 // The work that is done star by star. Each function queues one kernel.
@@ -12,11 +10,6 @@ struct DeviceStars {
   DeviceSpan<Vec3> position;
   DeviceSpan<Vec3> velocity;
   DeviceSpan<Vec3> acceleration;
-  DeviceSpan<double> reach;
-
-  __device__ StarState state_of(std::size_t row) const {
-    return {position[row], velocity[row], acceleration[row], reach[row]};
-  }
 };
 
 /// Everything that has been asked for since the last pair sum, in the order in which it is done.
@@ -35,21 +28,13 @@ struct Backlog {
   DeviceSpan<const Vec3> summed_at;
   FallingFrame frame;
 
-  /// The stars that the host follows itself, ascending. `read`, `added` and `written` are either
-  /// empty, or have a value for each of them.
-  DeviceSpan<const std::uint32_t> rows;
-  DeviceSpan<StarState> read;
-  DeviceSpan<const Vec3> added;  ///< To the accelerations.
-
   Move moves[most_moves];
   int move_count = 0;
-
-  DeviceSpan<const StarState> written;
 
   DeviceSpan<Vec3> probe;  ///< If there is one, it is set to x + displacement a.
   double displacement = 0;
 
-  enum class Stage { none, forces, read, add, move, write, probe };
+  enum class Stage { none, forces, move, probe };
 
   /// The last that has work. What belongs to an earlier one must wait for the next backlog.
   Stage stage = Stage::none;
@@ -57,8 +42,21 @@ struct Backlog {
 
 void enqueue_backlog(const DeviceStars& stars, const Backlog& backlog);
 
-/// Adds the pull of `terms` at `offsets` to the accelerations, and writes its power on each star.
-void enqueue_changing_field(const DeviceStars& stars, DeviceSpan<const Vec3> offsets,
+/// The end of a sum whose result goes to the host. Either result may be left out.
+struct Harvest {
+  Slabs slabs;
+  DeviceSpan<Vec3> pulls;  ///< Their totals.
+
+  DeviceSpan<const Vec3> position;
+  DeviceSpan<const FieldTerm> field;
+  FallingFrame frame;
+  DeviceSpan<Vec3> tides;  ///< Of that field, which may have no terms.
+};
+
+void enqueue_harvest(const Harvest& harvest);
+
+/// Adds the pull of `terms` at `offsets` to `acceleration`, and writes its power on each star.
+void enqueue_changing_field(DeviceSpan<Vec3> acceleration, DeviceSpan<const Vec3> offsets,
                             DeviceSpan<const ChangingTerm> terms, const FallingFrame& frame,
                             DeviceSpan<FieldPower> powers);
 

@@ -27,7 +27,7 @@ struct Targets {
   typename Pair::Body body[count];
   Sum sum[count];
   int first;
-  typename Pair::Constants constants;
+  Real softening_squared;
 
   /// These and some batches of sources act on each other. At each step a lane meets the next
   /// source and takes over its sum from the next lane, so after 32 steps the sums are home.
@@ -41,7 +41,7 @@ struct Targets {
         const auto source = sources[b].load((lane + step) & (warp_size - 1));
 #pragma unroll
         for (int r = 0; r < count; ++r) {
-          const auto link = Pair::link(body[r], source, constants);
+          const auto link = Pair::link(body[r], source, softening_squared);
           Pair::act(sum[r], link, source.mass());
           Pair::react(passing[b], link, body[r].mass());
         }
@@ -64,7 +64,7 @@ struct Targets {
       const auto source = tile[k / warp_size].load(k % warp_size);
 #pragma unroll
       for (int r = 0; r < count; ++r) {
-        auto link = Pair::link(body[r], source, constants);
+        auto link = Pair::link(body[r], source, softening_squared);
         if (k == first + r * warp_size) link.weight = 0;
         Pair::act(sum[r], link, source.mass());
       }
@@ -132,7 +132,7 @@ __global__ void __launch_bounds__(threads, 3) symmetric(SumInput input, Slabs sl
   __syncthreads();  // The targets are in.
   Mine mine{};
   mine.first = group * Mine::per_warp + lane_index();
-  mine.constants = Pair::constants(input.units.softening_squared, input.cubic);
+  mine.softening_squared = static_cast<typename Pair::Real>(input.units.softening_squared);
 #pragma unroll
   for (int r = 0; r < Mine::count; ++r) {
     mine.body[r] = bodies[group * Mine::count + r].load(lane_index());

@@ -1,5 +1,6 @@
 """The log of events, as arrays."""
 
+import copy
 from typing import Any
 
 import numpy as np
@@ -23,18 +24,16 @@ class GrowingLog:
     """A log whose lines are each parsed once, into arrays with room to spare."""
 
     def __init__(self) -> None:
-        self.line_count = 0
-        self._header = ""
+        self.count = 0
         self._arrays: dict[str, NDArray[Any]] = {}
 
     def extend(self, lines: list[str]) -> None:
-        if self.line_count == 0:
-            self._header, *lines = lines
-            self._arrays, self.line_count = columns([self._header]), 1
-        if not lines:
+        """The first line is the header."""
+        self._arrays = self._arrays or columns(lines[:1])
+        if len(lines) == 1:
             return
-        start, end = self.line_count - 1, self.line_count - 1 + len(lines)
-        new = columns([self._header, *lines])
+        start, end = self.count, self.count + len(lines) - 1
+        new = columns(lines)
         has_large_ids = np.uint64 in (new["id"].dtype, self._arrays["id"].dtype)
         for name, column in new.items():
             array = self._arrays[name]
@@ -45,17 +44,22 @@ class GrowingLog:
                 grown[:start] = array[:start]
                 self._arrays[name] = array = grown
             array[start:end] = column
-        self.line_count += len(lines)
+        self.count = end
 
-    def columns(self) -> dict[str, NDArray[Any]]:
-        views = {name: array[: self.line_count - 1] for name, array in self._arrays.items()}
+    def columns(self, open_lines: list[str]) -> dict[str, NDArray[Any]]:
+        """With more lines, after a header, which are not kept."""
+        log = self
+        if len(open_lines) > 1:
+            log = copy.deepcopy(self)
+            log.extend(open_lines)
+        views = {name: array[: log.count] for name, array in log._arrays.items()}
         for view in views.values():
             view.flags.writeable = False
         return views
 
 
 def parse(name: str, cells: list[str]) -> NDArray[Any]:
-    if name == "kind":
+    if name in ("kind", "cause"):
         return np.array(cells, dtype=str)
     if name != "id" and not name.endswith("_id"):
         return np.array([float(cell or "nan") for cell in cells])

@@ -13,7 +13,7 @@ from typing import Any, overload
 import numpy as np
 from numpy.typing import NDArray
 
-from . import _events, _read
+from . import _events, _history, _read
 from ._errors import InputError
 from ._given import in_unit
 from ._snapshot import Snapshot
@@ -134,6 +134,28 @@ class Run(Sequence[Snapshot]):
             return _events.columns(whole_lines(path) if path.exists() else [])
         except (ValueError, OverflowError) as error:
             raise InputError(f"{path} is damaged: {error}") from error
+
+    def history(self, star_id: int) -> dict[str, NDArray[Any]]:
+        """One star's events in the order of time, with those of the stars that merge into it.
+
+        If it is swallowed itself, its product's follow. `star_id` is whose life each row tells, and
+        `partner_id` the other star of it.
+        """
+        rows = _history.of_star(self.events, star_id)
+        if len(rows["id"]) == 0 and not (len(self) and star_id in self[0].ids):
+            raise InputError(f"no star of {self.path} has the ID {star_id}")
+        return rows
+
+    @property
+    def mergers(self) -> dict[str, NDArray[Any]]:
+        """The events in which two stars have merged, and the removed binaries that will.
+
+        They are in the order of `time_myr`, which is that of the merger. `ejected` says whether it
+        is outside the cluster.
+        """
+        if "mass_after" not in (log := self.events):
+            raise InputError(f"the stars of {self.path} are points that cannot merge")
+        return _history.mergers(log)
 
     def dissolution_time(self, fraction: float | None = None) -> float:
         """When the bound mass last fell under `fraction` of the mass at the start, or else NaN.

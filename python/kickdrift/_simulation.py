@@ -135,8 +135,8 @@ class Simulation:
     def events(self) -> dict[str, NDArray[Any]]:
         """All that have been logged so far, as in `Run.events`. The arrays are read-only."""
         with self._lock:
-            self._log.extend(self._run.event_lines(self._log.line_count))
-            return self._log.columns()
+            self._log.extend(self._run.event_lines(self._log.count))
+            return self._log.columns(self._run.open_event_lines())
 
     def advance_to(self, time: float) -> None:
         """Go on to any later time, even past `run.end`. Pauses do not change the stars' paths.

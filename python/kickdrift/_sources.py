@@ -84,6 +84,7 @@ class Sky:
         if angle < 0:
             raise InputError(f"resolution is {resolution}, but cannot be negative")
         self.ids = stars.ids
+        self.is_star = ~np.char.startswith(stars.component, "planets")
         self.position, self.velocity = from_the_sun(stars, distance)
         self.far = length(self.position)
         if not self.far.all():
@@ -116,7 +117,7 @@ class Sky:
         drift = np.array([mean(part) for part in self.velocity.T / far]) / MAS_PER_YEAR_IN_KM_S_PC
         sources = Sources(
             ids=self.ids[seen],
-            star_count=np.bincount(self.leader, minlength=len(far))[seen],
+            star_count=np.bincount(self.leader[self.is_star], minlength=len(far))[seen],
             ra=np.degrees(ra) % 360,
             dec=np.degrees(dec),
             distance=1 / mean(1 / far),

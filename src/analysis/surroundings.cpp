@@ -35,15 +35,24 @@ Surroundings::Surroundings(const Gravity& gravity, PhasePoint origin, const Bodi
 
   const double rim = potential_at_infinity(gravity.field);
   depth_.resize(points.size());
+  double by_field = 0;
+  double by_stars = 0;
   for (std::size_t i = 0; i < points.size(); ++i) {
     depth_[i] = -gas_at(gravity.changing, points.position[i]).potential;
     if (!is_confining_) continue;
-    depth_[i] += rim - field_potential(gravity.field, origin.position + points.position[i]);
+    const double depth = rim - field_potential(gravity.field, origin.position + points.position[i]);
+    depth_[i] += depth;
+    if (points.mass[i] == 0) continue;
+    by_field += points.mass[i] * depth;
+    by_stars -= points.mass[i] * bodies.potential[i] / 2;
   }
+  if (by_field > 0 && std::isfinite(by_field)) anchoring_ = by_field / (by_field + by_stars);
 }
 
+// A heavy star that swings round a fixed mass has a momentum that says nothing of the cluster.
 Vec3 Surroundings::frame_velocity(double mass, Vec3 velocity) const {
-  return velocity + held_mass_ / (mass + held_mass_) * (held_velocity_ - velocity);
+  const double share = std::max(anchoring_, held_mass_ / (mass + held_mass_));
+  return velocity + share * (held_velocity_ - velocity);
 }
 
 double Surroundings::jacobi_radius(double mass, Vec3 centre) const {

@@ -43,6 +43,7 @@ class Surroundings {
   double gas_gm_ = 0;
   double held_mass_ = 0;
   Vec3 held_velocity_;
+  double anchoring_ = 0;  ///< The static field's share of the energy that binds the bodies.
   std::vector<double> depth_;
 };
 

@@ -8,6 +8,7 @@
 
 #include "bench/timing.hpp"
 #include "core/flat.hpp"
+#include "core/thresholds.hpp"
 #include "dynamics/driver.hpp"
 #include "dynamics/integrators.hpp"
 #include "kernels/cpu/baseline_loop.hpp"
@@ -25,11 +26,11 @@ constexpr std::uint64_t never = std::numeric_limits<std::uint64_t>::max();
 
 double interactions_in(const Particles& stars) { return stars.size() * (stars.size() - 1.0); }
 
-double verified_error(const Particles& stars, const Gravity& gravity,
-                      std::span<const Vec3> forces) {
+double verified_error(const Particles& stars, const Gravity& gravity, std::span<const Vec3> forces,
+                      const std::optional<Shell>& shell = {}) {
   constexpr std::size_t affordable_pairs = 1U << 21U;
   const std::size_t sample = std::max<std::size_t>(affordable_pairs / stars.size(), 16);
-  const ForceError error = compare_with_reference(stars, gravity, forces, sample);
+  const ForceError error = compare_with_reference(stars, gravity, forces, sample, shell);
   if (error.acceptable()) return error.relative;
   throw AccuracyError(
       fmt::format("the {} forces on {} stars are wrong: at row {} the error is {:.2g} times what "
@@ -39,14 +40,14 @@ double verified_error(const Particles& stars, const Gravity& gravity,
 
 /// A back end whose forces are known to be right, with a clock on its team.
 struct Subject {
-  Subject(Hardware hardware, const Particles& stars, const Gravity& gravity)
+  Subject(Hardware hardware, const Particles& stars, const Gravity& gravity,
+          const std::optional<Shell>& shell = {})
       : team(std::make_shared<TimedTeam>(*hardware.team)) {
     hardware.team = team;
     backend = make_backend(hardware, stars, gravity);
-    backend->update_forces();
     row.n = stars.size();
     row.precision = gravity.precision;
-    row.force_error = verified_error(stars, gravity, backend->accelerations());
+    row.force_error = verified_error(stars, gravity, first_forces(*backend, stars, shell), shell);
     if (hardware.processor == Processor::cuda) {
       row.shape = hardware.shape.value_or(default_shape(stars.size(), gravity.precision));
     }
@@ -80,16 +81,16 @@ Setup collisional_setup(const Hardware& hardware, std::size_t n, double binary_f
 void time_run(const Setup& setup, const Hardware& hardware, TimedTeam& team, BenchRow& row) {
   constexpr int most_batches = 16;
   constexpr double enough_seconds = 1;
-  const double steps_per_batch = std::max(32.0, setup.steps_at_a_time);  // An interval.
+  const double steps_per_batch = thresholds::steps_per_interval;
   Run run(setup, hardware);
   run.advance(0);
-  if (setup.times != nullptr) *setup.times = {};
+  *setup.times = {};
   std::vector<double> step_rates;
   std::vector<double> interaction_rates;
   double total_seconds = 0;
   for (int k = 0; k < most_batches && total_seconds < enough_seconds; ++k) {
     const RunStatus before = run.status();
-    const std::uint64_t evaluations = run.backend().force_evaluations();
+    const std::uint64_t evaluations = setup.times->sum_count;
     const double seconds = team.time([&] {
       while (run.status().steps < before.steps + steps_per_batch) {
         run.advance(1);
@@ -97,20 +98,19 @@ void time_run(const Setup& setup, const Hardware& hardware, TimedTeam& team, Ben
     });
     total_seconds += seconds;
     step_rates.push_back((run.status().steps_taken - before.steps_taken) / seconds);
-    interaction_rates.push_back((run.backend().force_evaluations() - evaluations) *
+    interaction_rates.push_back((setup.times->sum_count - evaluations) *
                                 interactions_in(setup.stars) / seconds);
   }
   row.steps_per_second = spread_of(step_rates);
   row.interactions_per_second = spread_of(interaction_rates);
-  row.memory_bytes = run.backend().memory_bytes();
+  row.memory_bytes = run.backend().memory_bytes() + setup.times->memory_bytes;
   NestedFigures& figures = row.nested.value();
   figures.duration = run.status().time;
   figures.seconds_per_time_unit = total_seconds / figures.duration;
-  if (setup.times != nullptr) {
-    const auto [sums, search] = *setup.times;
-    const double all = std::max(total_seconds, sums + search);
-    figures.shares = {sums / all, search / all, 1 - (sums + search) / all};
-  }
+  const double sums = setup.times->sums;
+  const double search = setup.times->search;
+  const double all = std::max(total_seconds, sums + search);
+  figures.shares = {sums / all, search / all, 1 - (sums + search) / all};
   run.aim_at(figures.duration);
   run.advance(never);
   figures.energy_error = run.status().largest_energy_error;
@@ -145,7 +145,8 @@ BenchRow time_nested(Hardware hardware, std::size_t n, double binary_fraction,
   Setup setup = collisional_setup(hardware, n, binary_fraction, precision);
   Particles rounded = setup.stars;
   rounded.position_low.clear();
-  Subject subject(hardware, rounded, setup.settings.gravity);
+  Subject subject(hardware, rounded, setup.settings.gravity,
+                  Shell{setup.settings.split_radius.value()});
   subject.backend.reset();
   hardware.team = subject.team;
   BenchRow& row = subject.row;
@@ -155,10 +156,6 @@ BenchRow time_nested(Hardware hardware, std::size_t n, double binary_fraction,
   BackendTimes times;
   setup.times = &times;
   time_run(setup, hardware, *subject.team, row);
-  if (hardware.processor == Processor::cuda) {
-    setup.times = nullptr;  // Timing the parts makes the host wait for each sum.
-    time_run(setup, hardware, *subject.team, row);
-  }
   row.team_share = subject.team->share_in_sums();
   return row;
 }

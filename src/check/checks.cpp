@@ -45,17 +45,18 @@ std::vector<Trial> awkward_trials(const Hardware& hardware, Precision precision)
 }
 
 double force_error(const Hardware& hardware, Precision precision) {
-  const Gravity laws[]{{.precision = precision},
-                       {.softening = 0.05, .precision = precision, .field = {Nfw{5, 3}}},
-                       {.split_radius = 0.3, .precision = precision}};
+  const std::pair<Gravity, std::optional<Shell>> laws[]{
+      {{.precision = precision}, {}},
+      {{.softening = 0.05, .precision = precision, .field = {Nfw{5, 3}}}, {}},
+      {{.precision = precision, .field = {Nfw{5, 3}}}, Shell{0.3}}};
   double worst = 0;
   for (const auto& [where, stars] : awkward_trials(hardware, precision)) {
-    for (const Gravity& gravity : laws) {
-      const auto backend = make_backend(where, stars, gravity);
-      backend->update_forces();
-      const std::vector<Vec3> forces = backend->accelerations();
+    for (const auto& [gravity, shell] : laws) {
+      const std::vector<Vec3> forces =
+          first_forces(*make_backend(where, stars, gravity), stars, shell);
       worst =
-          worse(worst, compare_with_reference(stars, gravity, forces, stars_compared).of_tolerance);
+          worse(worst,
+                compare_with_reference(stars, gravity, forces, stars_compared, shell).of_tolerance);
     }
   }
   return worst;
@@ -108,20 +109,21 @@ double wrong_neighbours(const Hardware& hardware) {
   constexpr std::uint32_t n = 6000;  // Enough for a GPU to sort in several passes.
   constexpr double duration = 0.02;
   const Particles stars = trial_cluster(n);
-  std::vector<std::uint32_t> rows(n);
-  std::iota(rows.begin(), rows.end(), 0);
-  const auto backend = make_backend(hardware, stars, {.split_radius = 0.1});
-  std::vector<StarState> states(n);
-  backend->read_stars(rows, states);
-  for (StarState& state : states) state.reach = 0.05;
-  backend->write_stars(rows, states);
+  const std::vector<double> reach(n, 0.05);
+  const auto backend = make_backend(hardware, stars, {});
+  const auto sums = backend->shell_sums(Precision::fp32);
+  sums->load(stars.mass, stars.position);
+  std::vector<RowPair> found;
+  sums->find_pairs(stars.position, stars.velocity, reach, duration, found);
+  const auto path = [&](std::uint32_t i) {
+    return Path{stars.position[i], stars.velocity[i], reach[i]};
+  };
 
-  const std::vector<RowPair> found = backend->close_pairs(duration);
   std::size_t next = 0;
   double missed = 0;
   for (std::uint32_t i = 0; i < n; ++i) {
     for (std::uint32_t j = i + 1; j < n; ++j) {
-      if (!come_close(states[i], states[j], duration)) continue;
+      if (!come_close(path(i), path(j), duration)) continue;
       const bool is_found = next < found.size() && found[next] == RowPair{i, j};
       is_found ? ++next : ++missed;
     }
@@ -129,11 +131,9 @@ double wrong_neighbours(const Hardware& hardware) {
   return missed + (found.size() - next);
 }
 
-/// After a drift, so that the order in space is no longer fresh.
-double drifted_band_error(const Hardware& hardware, Precision precision) {
-  const auto backend = make_backend(hardware, uneven_trial_cluster(531), trial_bands(precision));
-  backend->drift(0.05);
-  return band_error(*backend);
+double drifted_shell_error(const Hardware& hardware, Precision precision) {
+  const Particles stars = uneven_trial_cluster(531);
+  return shell_error(*make_backend(hardware, stars, {}), stars, precision, 0.05);
 }
 
 double energy_of(const Particles& stars) {
@@ -143,10 +143,10 @@ double energy_of(const Particles& stars) {
 }
 
 /// Over the energy of the cluster, without that of its binaries.
-double nested_energy_error(const Hardware& hardware, bool has_band) {
+double nested_energy_error(const Hardware& hardware, int dense_rungs) {
   const Particles stars = trial_cluster_with_binaries(200, 0.25);
-  const auto backend = make_backend(hardware, stars, {});
-  const Particles after = take_trial_steps(*backend, stars, Precision::fp32, has_band);
+  const auto backend = make_backend(hardware, stars, {.precision = Precision::fp32});
+  const Particles after = take_trial_steps(*backend, stars, dense_rungs);
   return std::abs(energy_of(after) - energy_of(stars)) / 0.25;
 }
 
@@ -158,16 +158,16 @@ void run_checks(const Hardware& hardware, const std::function<void(const Finding
     report(
         {name + " forces", "error over what rounding allows", force_error(hardware, precision), 1});
     report({name + " repeats", "stars that differ", unrepeatable_stars(hardware, precision), 0});
-    report({name + " bands", "error of the force", drifted_band_error(hardware, precision),
-            largest_band_error(precision)});
+    report({name + " shells", "error of the force", drifted_shell_error(hardware, precision),
+            largest_shell_error(precision)});
     // The integrator itself misses by 1.3e-7.
     report({name + " orbit", "miss after one period", orbit_error(hardware, precision),
             precision == Precision::fp64 ? 2e-7 : 2e-5});
   }
   report({"potentials", "relative error", potential_error(hardware), 1e-14});
   report({"neighbours", "pairs missed or invented", wrong_neighbours(hardware), 0});
-  report({"nested", "energy error", nested_energy_error(hardware, false), 1e-6});
-  report({"nested in bands", "energy error", nested_energy_error(hardware, true), 1e-6});
+  report({"nested", "energy error", nested_energy_error(hardware, 1), 1e-6});
+  report({"nested in shells", "energy error", nested_energy_error(hardware, 3), 1e-6});
 }
 
 }  // namespace kickdrift

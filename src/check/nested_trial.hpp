@@ -1,26 +1,28 @@
 #pragma once
 
+#include <array>
+
 #include "core/backend.hpp"
 
 // Trials of what `nested` asks of a back end, small enough to take a moment.
 namespace kickdrift {
 
-/// Three bands, to be given to `band_error`.
-Gravity trial_bands(Precision precision);
+/// Those of three dense rungs.
+inline constexpr std::array<Shell, 3> trial_shells{{{0.4}, {0.1, 0.4}, {0.02, 0.1}}};
 
-/// The largest error of any band's force on a sample of the stars, against plain loops.
-double band_error(Backend& backend);
+/// The largest error of any of their forces on a sample of the stars, against plain loops. The
+/// stars are sorted and then drift for `duration`, so that their order is no longer fresh.
+double shell_error(Backend& backend, Particles stars, Precision precision, double duration);
 
 /// Forces are of order 1. In `single`, positions are good to 1e-7 of the smallest radius.
-constexpr double largest_band_error(Precision precision) {
+constexpr double largest_shell_error(Precision precision) {
   return precision == Precision::fp64 ? 1e-12 : 5e-5;
 }
 
-inline constexpr int trial_steps = 16;
+inline constexpr int trial_steps = 4;
 
-/// Takes `trial_steps` steps of `nested` in two blocks, in which quiet binaries sleep. If
-/// `has_band`, distant pairs are summed as they are in a large cluster. The stars are in Hénon's
-/// units.
-Particles take_trial_steps(Backend& backend, Particles stars, Precision precision, bool has_band);
+/// Takes `trial_steps` steps of `nested`, of which so many rungs are summed by the back end, as in
+/// a large cluster. The stars are in Hénon's units.
+Particles take_trial_steps(Backend& backend, Particles stars, int dense_rungs);
 
 }  // namespace kickdrift

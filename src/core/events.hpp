@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <cmath>
 #include <cstdint>
 #include <limits>
 #include <optional>
@@ -41,6 +42,14 @@ constexpr std::string_view name_of(EventKind kind) {
   return names.at(static_cast<std::size_t>(kind));
 }
 
+/// What has thrown a star out, or changed a binary. Checkpoints store these numbers.
+enum class Cause { none, encounter, supernova, recoil };
+
+constexpr std::string_view name_of(Cause cause) {
+  constexpr auto names = std::to_array<std::string_view>({"", "encounter", "supernova", "recoil"});
+  return names.at(static_cast<std::size_t>(cause));
+}
+
 inline constexpr double not_defined = std::numeric_limits<double>::quiet_NaN();
 
 /// A star that takes part in an event.
@@ -64,7 +73,8 @@ struct Elements {
 
 /// One row of events.csv, in the run's units. docs/events.md says what each kind fills in.
 struct Event {
-  double time = 0;  ///< On the user's clock.
+  /// When it was logged, on the user's clock. Not defined if it is only to explain an output.
+  double time = 0;
   EventKind kind = EventKind::removal;
   Participant star;
   std::optional<Participant> other;
@@ -73,11 +83,16 @@ struct Event {
   double speed = not_defined;     ///< Relative to the cluster's centre.
   Elements before;
   Elements after;
-  double encounter_time = not_defined;  ///< On the user's clock.
+  double encounter_time = not_defined;  ///< When it happened, if that was earlier.
   std::optional<Aftermath> star_after;
   std::optional<Aftermath> other_after;
   double spin = not_defined;  ///< Of a new black hole.
   double kick = not_defined;
+  Cause cause = Cause::none;
+  std::optional<bool> is_member;
+  double merger_time = not_defined;  ///< Of two remnants that are removed, on the user's clock.
+
+  double true_time() const { return std::isnan(encounter_time) ? time : encounter_time; }
 };
 
 using Events = std::vector<Event>;

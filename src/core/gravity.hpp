@@ -30,24 +30,11 @@ struct Gravity {
   double constant = 1;   ///< G.
   double softening = 0;  ///< Plummer length.
 
-  /// If positive, forces follow the smooth law of core/smooth_law.hpp, which is Newton's only
-  /// beyond this radius. Potentials are not affected.
-  double split_radius = 0;
-
   Precision precision = Precision::fp64;
   Field field;  ///< The static terms.
 
   FieldHistory history;    ///< Of the others,
   ChangingField changing;  ///< and what they are at the instant in question.
-
-  /// Whether a back end that can may sort the stars in space. Its forces then depend, in their last
-  /// bits, on where the stars were when it last did.
-  bool is_sorted = false;
-
-  /// Descending radii, which cut the smooth force of sorted stars into bands. Band 0 is the smooth
-  /// force of the first radius, and has the field too. Each later one is what the next smaller
-  /// radius adds to that, and the last ends at `split_radius`.
-  std::vector<double> outer_radii;
 
   bool has_field() const { return !field.empty() || !history.empty(); }
 

@@ -32,13 +32,15 @@ struct ClosePhysics {
   bool any() const { return collisions || relativity; }
 };
 
-/// Two stars that have met within an interval, and become one at its end.
+/// Two stars that have met. The first has both masses, and the second waits at its place with none,
+/// until a process makes their product.
 struct Collision {
-  std::uint64_t id = 0;
-  std::uint64_t other_id = 0;
-  Elements orbit;  ///< On which they came.
-  double time =
-      0;  ///< From the end of its drift or step, until a State has it on the user's clock.
+  std::uint32_t row = 0;
+  std::uint32_t other_row = 0;
+  double share = 0;  ///< The second's, of their mass.
+  Elements orbit;    ///< On which they came,
+  Vec3 axis;         ///< and its angular momentum.
+  double time = 0;   ///< From the start of the run, in its units.
 };
 
 /// What a snapshot holds of the stars' lives, in solar units and K. Each array may be empty.

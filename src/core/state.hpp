@@ -6,6 +6,7 @@
 
 #include "core/close_pairs.hpp"
 #include "core/field_clock.hpp"
+#include "core/forest.hpp"
 #include "core/life.hpp"
 #include "core/notes.hpp"
 #include "core/tuning.hpp"
@@ -27,36 +28,70 @@ struct EnergyBudget {
   }
 };
 
+/// What `nested` has done, in pair forces of its few-body solver. No clock has a part in it.
+struct Work {
+  double total = 0;
+  double repeated = 0;  ///< The part that was thrown away.
+
+  // Since the last tuning.
+  double top = 0;    ///< What its steps would have cost with no close pair and no repeat,
+  double extra = 0;  ///< and what the ladder has taken beyond that.
+
+  Work& operator+=(const Work& more) {
+    return *this = {total + more.total, repeated + more.repeated, top + more.top,
+                    extra + more.extra};
+  }
+};
+
+/// What the ladder knows of its own errors in the present interval, in tolerances.
+struct Errors {
+  double residual = 0;
+  // The variances that floats would add: in the positions, and in the pulls.
+  double of_positions = 0;
+  double of_pulls = 0;
+
+  Errors& operator+=(const Errors& more) {
+    return *this = {residual + more.residual, of_positions + more.of_positions,
+                    of_pulls + more.of_pulls};
+  }
+};
+
 /// All that later steps depend on. A rollback is an assignment, and a checkpoint stores it whole.
 struct State {
   Particles stars;
   std::vector<Life> lives;  ///< One for each star, or none if they are plain points.
 
-  /// In steps of `run.dt` from the start. Steps differ from that by powers of two, so it is exact.
-  /// They are counted back from the interval's end, and only the first after a user's edit is
-  /// short.
+  /// The rows of its stars are up to date only once the method has settled the state.
+  Forest forest;
+  /// For each star, or none: how much wider than usual its errors have made its radius.
+  std::vector<std::uint8_t> widening;
+  /// For each star, or none: how fast the top rung's pull on its body changed in the last step.
+  std::vector<Vec3> jerk;
+
+  /// In steps of `run.dt` from the start. Steps end on multiples of their length, which differs
+  /// from that by a power of two, or else at the end of an interval.
   double time = 0;
   double interval_end = 0;      ///< In the same unit.
   std::uint64_t intervals = 0;  ///< That have ended.
   std::uint64_t steps = 0;      ///< That lead here, of whatever length.
-
   /// After a user's edit, where the interval truly ends. Up to there `interval_end` is only the
-  /// next check of the guard, one block on, so that the next edit wastes little work.
+  /// next check of the guard, one step on, so that the next edit wastes little work.
   std::optional<double> edited_end;
-
-  /// The most energy that the tides on fast binaries have held in this interval. It is left out of
-  /// their orbits, and so shows in the total as an error that comes and goes.
-  double tidal_energy = 0;
-
   Tuning tuning;
+
+  /// At the start of the interval, less all that has been exchanged. NaN if it is yet to be summed.
+  double conserved_energy = not_defined;
   EnergyBudget exchanged;
+  double restored_energy = 0;  ///< By rescaling orbits.
   double removed_mass = 0;
   FieldClock clock;
-  std::vector<Collision> collisions;  ///< Of this interval so far.
+  Work work;
+  Errors errors;
 
   // These name stars by their rows, which `apply` renumbers.
-  std::vector<RowPair> close;  ///< The pairs that were close during the last step.
-  std::vector<Flyby> flybys;   ///< Of this interval so far, timed from the start of the run.
+  std::vector<RowPair> bound_pairs;   ///< Of neighbouring bodies, at the end of the last step.
+  std::vector<Collision> collisions;  ///< In the last step, which then ends the interval.
+  std::vector<Flyby> flybys;          ///< Of this interval so far, timed from the start of the run.
   Notes notes;
 };
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <cmath>
-#include <vector>
+#include <cstddef>
 
 #include "core/gravity.hpp"
 
@@ -13,42 +13,47 @@ inline constexpr std::size_t fewest_for_gpu = 256;
 
 /// What the user has left to the program, to choose again as the cluster changes.
 struct Freedom {
-  bool of_step = false;  ///< And of the split radius.
+  bool of_step = false;
+  bool of_radius = false;
   bool of_precision = false;
   bool on_gpu = false;  ///< Where the run started, which sets what it takes to be cheap.
 
   bool operator==(const Freedom&) const = default;
 };
 
-/// The force from beyond a radius, which is summed only once in 2^`exponent` steps.
-struct OuterBand {
-  double radius = 0;
-  int exponent = 0;
+/// The search for the step that costs least, by trials of twice or half the present one.
+struct StepSearch {
+  double load = 0;         ///< The running mean of `Work::extra` over `Work::top`.
+  int intervals = 0;       ///< Since the step changed.
+  int patience = 0;        ///< After so many it is reviewed.
+  int direction = 1;       ///< Of the present or the next trial.
+  double former_cost = 0;  ///< During a trial, that of a unit of time before it.
 
-  bool operator==(const OuterBand&) const = default;
+  bool operator==(const StepSearch&) const = default;
 };
 
 /// How the present interval is stepped.
 struct Tuning {
   Freedom freedom;
-  double split_radius = 0;       ///< Zero for the methods with one step for all stars.
-  std::vector<OuterBand> bands;  ///< The outermost first.
+  double split_radius = 0;  ///< Of the ladder's top rung. Zero for the other methods.
+  int dense_rungs = 1;      ///< So many rungs are summed by the back end, and not from lists.
   Precision precision = Precision::fp64;
+  bool pins_point_mass = false;  ///< Whether the field's is one of the bodies.
 
   // Of the dense part of the cluster. The tolerance is a share of the last.
   double length = 0;
   double mass = 0;
+  double speed = 0;
   double energy_scale = 0;
 
   double interval = 1;       ///< From one check to the next, in steps of `run.dt`.
   int cluster_exponent = 0;  ///< The cluster alone would allow steps of 2^this times `run.dt`.
   int exponent = 0;          ///< They are 2^this times `run.dt`,
   int halvings = 0;          ///< less the guard's halvings.
-  int block_exponent = 0;    ///< A method takes 2^this steps at a time.
+  StepSearch search;
 
   /// In steps of `run.dt`.
   double step() const { return std::ldexp(1.0, exponent - halvings); }
-  double block() const { return std::ldexp(step(), block_exponent); }
 
   bool operator==(const Tuning&) const = default;
 };

@@ -1,93 +1,122 @@
+// Records as named arrays. A record of type T takes part through a function `transfer(archive, T&)`
+// that calls the archive with the name and the value of each member. Each member has one array,
+// such as "start.forest.epoch", with its values in all the records of a list. A member whose array
+// is missing keeps its default, so a new one needs no new layout.
 #pragma once
 
 #include <optional>
-#include <span>
+#include <string>
 #include <type_traits>
 #include <utility>
-#include <vector>
 
 #include "core/restart_state.hpp"
+#include "kickdrift/error.hpp"
+#include "kickdrift/vec3.hpp"
 
-// Records as two streams of numbers, the real and the whole. A record of type T takes part through
-// a function `transfer(archive, T&)` that calls the archive with its members. Lists and optional
-// values are preceded by their lengths.
 namespace kickdrift {
 
-template <class T>
-concept WholeNumber = std::is_integral_v<T> || std::is_enum_v<T>;
-
-class ArchiveWriter {
+template <bool writes>
+class Archive {
  public:
-  explicit ArchiveWriter(RestartState& restart)
-      : reals_(restart.reals["reals"]), integers_(restart.integers["integers"]) {}
+  using Stored = std::conditional_t<writes, RestartState, const RestartState>;
 
-  void operator()(auto&... values) { (write(values), ...); }
+  explicit Archive(Stored& restart) : restart_(restart) {}
+
+  /// Takes any number of names, each followed by its member.
+  void operator()(const char* name, auto& value, auto&&... more) {
+    Column& record = *column_;
+    if (record.visited == record.members.size()) {
+      record.members.push_back({record.name.empty() ? name : record.name + "." + name});
+    }
+    column_ = &record.members[record.visited++];
+    visit(value);
+    column_ = &record;
+    if constexpr (sizeof...(more) > 0) (*this)(more...);
+  }
+
+  /// Throws InputError if an array has values that were not read.
+  void require_end() const { require_end(root_); }
 
  private:
-  void write(double value) { reals_.push_back(value); }
-  template <WholeNumber T>
-  void write(T value) {
-    integers_.push_back(static_cast<std::uint64_t>(value));
-  }
   template <class T>
-  void write(std::vector<T>& list) {
-    write(list.size());
-    for (T& each : list) write(each);
-  }
-  template <class T>
-  void write(std::optional<T>& value) {
-    write(value.has_value());
-    if (value) write(*value);
-  }
-  template <class T>
-  requires std::is_class_v<T>
-  void write(T& record) { transfer(*this, record); }
+  using Array = std::conditional_t<writes, std::vector<T>, const std::vector<T>>;
 
-  std::vector<double>& reals_;
-  std::vector<std::uint64_t>& integers_;
-};
+  /// A member's place. Names are looked up once, and not for each record.
+  struct Column {
+    std::string name;
+    std::vector<Column> members;
+    std::vector<Column> count;  ///< Of a list.
+    std::size_t visited = 0;
+    std::optional<Array<double>*> reals;
+    std::optional<Array<std::uint64_t>*> integers;
+    std::size_t used = 0;
+  };
 
-/// Throws InputError if the streams do not hold just what is read.
-class ArchiveReader {
- public:
-  explicit ArchiveReader(const RestartState& restart)
-      : reals_(restart.real_array("reals")), integers_(restart.integer_array("integers")) {}
-
-  void operator()(auto&... values) { (read(values), ...); }
-  void require_end() const { require(reals_.empty() && integers_.empty()); }
-
- private:
-  static void require(bool is_sound) {
-    if (!is_sound) throw InputError("the restart state is damaged: it has the wrong length");
-  }
-  template <class T>
-  static T take(std::span<const T>& stream) {
-    require(!stream.empty());
-    return std::exchange(stream, stream.subspan(1)).front();
+  static void require(bool is_sound, const Column& column) {
+    if (is_sound) return;
+    throw InputError("the restart state is damaged: '" + column.name + "' has the wrong length");
   }
 
-  void read(double& value) { value = take(reals_); }
-  template <WholeNumber T>
-  void read(T& value) {
-    value = static_cast<T>(take(integers_));
+  static void require_end(const Column& column) {
+    const auto is_spent = [&](auto array) {
+      return !array || !*array || (*array)->size() == column.used;
+    };
+    require(is_spent(column.reals) && is_spent(column.integers), column);
+    for (const Column& member : column.members) require_end(member);
+    for (const Column& count : column.count) require_end(count);
   }
-  template <class T>
-  void read(std::vector<T>& list) {
-    const std::uint64_t size = take(integers_);
-    require(size <= reals_.size() + integers_.size());
-    list.resize(size);
-    for (T& each : list) read(each);
-  }
-  template <class T>
-  void read(std::optional<T>& value) {
-    if (take(integers_) != 0) read(value.emplace());
-  }
-  template <class T>
-  requires std::is_class_v<T>
-  void read(T& record) { transfer(*this, record); }
 
-  std::span<const double> reals_;
-  std::span<const std::uint64_t> integers_;
+  void number(auto& value, auto& array, auto& arrays) {
+    if constexpr (writes) {
+      if (!array) array = &arrays[column_->name];
+      using Number = typename std::remove_reference_t<decltype(**array)>::value_type;
+      (*array)->push_back(static_cast<Number>(value));
+    } else {
+      if (!array) array = arrays.contains(column_->name) ? &arrays.at(column_->name) : nullptr;
+      if (*array == nullptr) return;
+      require(column_->used < (*array)->size(), *column_);
+      value = static_cast<std::remove_reference_t<decltype(value)>>((**array)[column_->used++]);
+    }
+  }
+
+  template <class T>
+  void visit(T& value) {
+    if constexpr (std::is_same_v<T, double>) {
+      number(value, column_->reals, restart_.reals);
+    } else if constexpr (std::is_integral_v<T> || std::is_enum_v<T>) {
+      number(value, column_->integers, restart_.integers);
+    } else if constexpr (std::is_same_v<T, Vec3>) {
+      for (double* each : {&value.x, &value.y, &value.z}) visit(*each);
+    } else if constexpr (requires { value.has_value(); }) {
+      std::size_t count = value.has_value() ? 1 : 0;
+      visit_count(count);
+      if (count > 0) visit(value ? *value : value.emplace());
+    } else if constexpr (requires { value.resize(0); }) {
+      std::size_t count = value.size();
+      visit_count(count);
+      value.resize(count);
+      for (auto& each : value) visit(each);
+    } else {
+      column_->visited = 0;
+      transfer(*this, value);
+    }
+  }
+
+  /// The length of a list has an array beside those of its records.
+  void visit_count(std::size_t& count) {
+    Column& list = *column_;
+    if (list.count.empty()) list.count.push_back({list.name + ".count"});
+    column_ = &list.count.front();
+    visit(count);
+    require(count <= most_records, *column_);
+    column_ = &list;
+  }
+
+  static constexpr std::size_t most_records = std::size_t{1} << 28U;
+
+  Stored& restart_;
+  Column root_;
+  Column* column_ = &root_;
 };
 
 }  // namespace kickdrift

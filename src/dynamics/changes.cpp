@@ -3,7 +3,8 @@
 #include <limits>
 
 #include "core/columns.hpp"
-#include "dynamics/few_body/star.hpp"
+#include "dynamics/sudden_tides.hpp"
+#include "orbits/forest.hpp"
 
 namespace kickdrift {
 namespace {
@@ -45,6 +46,28 @@ class Renumbering {
   std::vector<std::uint32_t> rows_;
 };
 
+/// The bodies whose stars have been changed take their orbits from them anew. One that has lost a
+/// star, or is no longer bound, is left as single stars for the method to regroup.
+void refold(const Changes& changes, double gravitational_constant, State& state) {
+  enum : std::uint8_t { untouched, edited, removed };
+  std::vector<std::uint8_t> fate(state.stars.size() + 1);
+  for (const Changes::Edit& edit : changes.edits) fate[edit.row] = edited;
+  for (const std::uint32_t row : changes.removed) fate.at(row) = removed;
+  std::erase_if(state.forest, [&](Body& body) {
+    std::uint8_t worst = untouched;
+    for (const std::uint32_t row : orbits::rows_of(body)) {
+      worst = std::max(worst, fate[std::min<std::size_t>(row, fate.size() - 1)]);
+    }
+    if (worst != edited) return worst == removed;
+    body.energy -= orbits::inner_energy(orbits::tree_of(body));
+    orbits::fold(state.stars, gravitational_constant, body);
+    body.energy += orbits::inner_energy(orbits::tree_of(body));
+    body.quiet_time = 0;
+    return !std::ranges::all_of(body.orbits,
+                                [](const Orbit& each) { return each.kepler.energy() < 0; });
+  });
+}
+
 void append(const Particles& added, State& state) {
   Particles& stars = state.stars;
   const std::size_t count = stars.size() + added.size();
@@ -62,25 +85,31 @@ void append(const Particles& added, State& state) {
     extend(stars.component, added.component);
     stars.component_names = added.component_names;
   }
+  if (!state.widening.empty()) state.widening.resize(count);
+  state.jerk.clear();
   if (!state.notes.has_left.empty()) state.notes.has_left.resize(count);
   if (!state.notes.drag.members.empty()) state.notes.drag.members.resize(count);
 }
 
 }  // namespace
 
-void apply(const Changes& changes, State& state) {
+void apply(const Changes& changes, double gravitational_constant, State& state) {
   Particles& stars = state.stars;
+  const SuddenTides tides(changes, gravitational_constant, state);
+  tides.add(-1, {});
   for (const auto& [row, mass, kick, shift] : changes.edits) {
     stars.mass.at(row) = mass;
     stars.velocity[row] += kick;
     if (shift == Vec3{}) continue;
-    encounters::Star star{.position = stars.position[row]};
+    Point star{.position = stars.position[row]};
     if (!stars.position_low.empty()) star.position_low = stars.position_low[row];
     star.move(shift);
     stars.position[row] = star.position;
     if (!stars.position_low.empty()) stars.position_low[row] = star.position_low;
   }
+  refold(changes, gravitational_constant, state);
   if (changes.added.size() > 0) append(changes.added, state);
+  tides.add(1, changes.removed);
   stars.origin.velocity += changes.origin_kick;
   if (!changes.lives.empty()) state.lives = changes.lives;
   if (changes.removed.empty()) return;
@@ -93,7 +122,18 @@ void apply(const Changes& changes, State& state) {
   renumbering.compact(state.notes.drag.members);
 
   const auto both = [](RowPair& pair) { return std::array{&pair.first, &pair.second}; };
-  renumbering.update(state.close, both);
+  state.collisions.clear();  // The stars that have been swallowed are the first to be removed.
+  renumbering.compact(state.widening);
+  renumbering.compact(state.jerk);
+  renumbering.update(state.bound_pairs, both);
+  renumbering.update(state.forest, [](Body& body) {
+    boost::container::small_vector<std::uint32_t*, 4> rows{&body.row};
+    for (Orbit& orbit : body.orbits) rows.insert(rows.end(), {&orbit.first, &orbit.second});
+    rows.erase(
+        std::remove_if(rows.begin(), rows.end(), [](auto* row) { return *row == pinned_row; }),
+        rows.end());
+    return rows;
+  });
   renumbering.update(state.notes.binaries, [&](KnownBinary& each) { return both(each.rows); });
   renumbering.update(state.notes.candidates, [](Candidate& each) { return std::array{&each.row}; });
   renumbering.update(state.flybys, [](Flyby& each) {

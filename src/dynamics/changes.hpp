@@ -35,7 +35,8 @@ struct Changes {
 };
 
 /// The only function that changes masses or the number of stars. The stars that stay keep their
-/// order, and every row that `state` holds is renumbered. The caller books the energy.
-void apply(const Changes& changes, State& state);
+/// order, and every row that `state` holds is renumbered. It must be settled. The caller books the
+/// energy.
+void apply(const Changes& changes, double gravitational_constant, State& state);
 
 }  // namespace kickdrift

@@ -33,9 +33,6 @@ struct Sample {
 
   State state() const;
 
-  /// That of `rest`, rounded so that the time left in the interval is exact.
-  double time_to_go_on() const;
-
   /// From the processes and from a changing field.
   double energy_gained() const { return exchanged.total() + clock.work; }
 };
@@ -78,7 +75,7 @@ class Driver {
 
   /// Whether a process has ended the run, at `time`.
   bool has_ended() const;
-  const Notes& notes() const { return start_.state.notes; }
+  const Notes& notes() const { return start_.notes; }
 
   /// Whether the last `advance` returned stars.
   bool is_at_output() const { return is_at_output_; }
@@ -87,10 +84,10 @@ class Driver {
   /// `run.dt`.
   double time() const { return now_.time; }
   std::uint64_t steps() const { return now_.steps; }
-  double earliest_time() const { return is_guarded() ? start_.state.time : now_.time; }
+  double earliest_time() const { return is_guarded() ? start_.time : now_.time; }
 
   /// The stars at `time`, which the guard may not have checked yet.
-  const Particles& current_stars();
+  Particles current_stars();
   const std::vector<Life>& current_lives() const { return now_.lives; }
 
   /// All that is needed to go on. Just after an output it is the same however the run got there.
@@ -101,51 +98,46 @@ class Driver {
   std::vector<std::string> take_warnings() { return monitor_.take_warnings(); }
 
  private:
-  /// A state whose energy has been summed.
-  struct Checked {
-    State state;
-    std::vector<double> potential;
-    Energy energy;
-  };
-
-  /// A time, as the last step that is not after it and a part of the next one.
+  /// A time, as the last step that is not after it and the rest.
   struct Place {
     double time;
-    double fraction;
+    double rest;
   };
 
   bool is_guarded() const { return parts_.stepping.tolerance.has_value(); }
   Place locate(const OutputTime& output) const;
 
   void begin(State state, bool has_notes);
-  Checked check(State state);
+  double energy_of(const State& state, std::span<const double> potential) const;
   void step();
-  void book(const Effort& effort, State& state) const;
+  void note(const StepReport& report, State& state) const;
   bool is_past_end(double time) const;
   double time_to_report() const;
   void rewind();
   void end_pass();
-  Events act(Checked& end);
-  void make(const Changes& changes, Checked& checked);
-  void retune(const Moment& moment, State& state) const;
+  bool passes_guard(const Energy& energy, State& end);
+  Events act(State& state, Balance& balance);
+  void open_interval(const Moment& moment, State& state);
   void begin_next_interval();
 
   std::optional<Sample> take_sample(const OutputTime& target);
   bool keep_next_output(const OutputTime& target);
-  Sample sample_ahead(double fraction);
+  Sample sample_ahead(double length);
 
   Parts parts_;
   Monitor monitor_;
 
-  Checked start_;               ///< Of the present interval.
-  bool is_accepted_ = false;    ///< Otherwise the present pass through it is a trial.
-  std::optional<Checked> end_;  ///< The start of the next one, once a pass has got there,
-  Events events_at_end_;        ///< and what happened on the way.
+  State start_;  ///< Of the present interval.
+  /// Until the guard has passed that interval, the present pass through it is a trial.
+  std::optional<double> accepted_end_;
+  std::optional<State> end_;  ///< The start of the next one, once a pass has got there,
+  Events events_at_end_;      ///< and what happened on the way.
 
   /// Where the method is. Its stars and pairs are stale until the method has left it.
   State now_;
   bool is_at_output_ = true;
 
+  std::optional<Sample> first_;                    ///< The stars as they were given.
   std::deque<std::pair<double, Sample>> waiting_;  ///< By their times on the clock.
   Events events_;
 };

@@ -2,25 +2,26 @@
 
 #include <fmt/core.h>
 
-#include "kickdrift/error.hpp"
+#include <utility>
 
 namespace kickdrift {
 
-void Effort::refuse_stall(std::uint64_t pairs) const {
-  // About half a minute of one core for a few stars, and as much again for every 10 000 pairs.
-  const std::uint64_t limit = 1'000'000'000 + 100'000 * pairs;
-  if (work <= limit) return;
-  throw AccuracyError(fmt::format(
-      "stars {} and {} and their neighbours orbit too fast to follow: one step took over {:.0e} "
-      "force evaluations. Combine or remove these stars, or set a looser "
-      "run.tolerance",
-      costliest.first_id, costliest.second_id, static_cast<double>(limit)));
+std::string name_of(const NamedPair& pair, const Particles& stars) {
+  const auto [first, second] = std::minmax(pair.first_row, pair.second_row);
+  if (second >= stars.size()) return fmt::format("star {} and the point mass", stars.ids.at(first));
+  if (first == second) return fmt::format("star {}", stars.ids[first]);
+  return fmt::format("stars {} and {}", stars.ids[first], stars.ids[second]);
 }
 
-void Effort::refuse_coincidence() const {
-  throw AccuracyError(fmt::format(
-      "stars {} and {} are too close for double precision to follow. Combine or remove them",
-      costliest.first_id, costliest.second_id));
+void book(const Effort& effort, double gravitational_constant, State& state) {
+  state.exchanged.relativity += effort.gain_by_relativity / gravitational_constant;
+  state.exchanged.collisions += effort.gain_by_collisions / gravitational_constant;
+  state.restored_energy += effort.restored / gravitational_constant;
+  state.work.total += effort.work;
+  for (const Collision& collision : effort.collisions) {
+    state.stars.mass[collision.row] += std::exchange(state.stars.mass[collision.other_row], 0);
+    state.collisions.push_back(collision);
+  }
 }
 
 }  // namespace kickdrift

@@ -1,61 +1,58 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
 #include <vector>
 
-#include "core/life.hpp"
+#include "core/state.hpp"
 
 namespace kickdrift {
 
 /// The two stars that did the most of something, so that a message can name them.
 struct NamedPair {
   double weight = 0;
-  std::uint64_t first_id = 0;
-  std::uint64_t second_id = 0;
+  std::uint32_t first_row = 0;
+  std::uint32_t second_row = 0;
 
   void keep_worse(const NamedPair& other) {
     if (other.weight > weight) *this = other;
   }
 };
 
-/// The work of following some groups, in pair forces, and what happened in them at close range.
+/// "stars 3 and 7", by their IDs.
+std::string name_of(const NamedPair& pair, const Particles& stars);
+
+/// The work of moving some stars, and what happened among them.
 struct Effort {
-  std::uint64_t work = 0;
-  NamedPair costliest;  ///< The fastest pair of the few bodies that took the most work.
-  std::vector<std::uint64_t>
-      lost_orbits;  ///< The IDs of stars that came too near a field's centre.
+  double work = 0;      ///< In pair forces of the few-body solver.
+  NamedPair costliest;  ///< The closest pair of the few bodies that took the most work.
 
   // Of energy, times G.
   double gain_by_relativity = 0;
   double gain_by_collisions = 0;
+  double restored = 0;  ///< By rescaling orbits.
+
   std::vector<Collision> collisions;
 
-  void note_collision(const Collision& collision, double gain) {
-    collisions.push_back(collision);
-    gain_by_collisions += gain;
-  }
-
-  /// Keeps the collisions timed from the present.
-  void let_pass(double duration) {
-    for (Collision& collision : collisions) collision.time -= duration;
-  }
-
   Effort& operator+=(const Effort& other) {
-    gain_by_relativity += other.gain_by_relativity;
-    gain_by_collisions += other.gain_by_collisions;
-    collisions.insert(collisions.end(), other.collisions.begin(), other.collisions.end());
-    lost_orbits.insert(lost_orbits.end(), other.lost_orbits.begin(), other.lost_orbits.end());
     work += other.work;
     costliest.keep_worse(other.costliest);
+    gain_by_relativity += other.gain_by_relativity;
+    gain_by_collisions += other.gain_by_collisions;
+    restored += other.restored;
+    collisions.insert(collisions.end(), other.collisions.begin(), other.collisions.end());
     return *this;
   }
+};
 
-  /// Throws AccuracyError if one drift of a group with this many pairs has taken so much work
-  /// that the run would never end.
-  void refuse_stall(std::uint64_t pairs) const;
+/// Adds an effort to a state's books.
+void book(const Effort& effort, double gravitational_constant, State& state);
 
-  /// Throws AccuracyError, because the costliest pair cannot be moved at all.
-  [[noreturn]] void refuse_coincidence() const;
+/// A few stars cannot be moved on. The ladder makes an AccuracyError of it, with their IDs.
+struct Impasse {
+  enum class Cause { too_fast, coincident, at_centre };
+  Cause cause;
+  NamedPair stars;
 };
 
 }  // namespace kickdrift

@@ -1,7 +1,5 @@
 #pragma once
 
-#include "analysis/energy.hpp"
-
 namespace kickdrift {
 
 /// What to do after an interval.
@@ -17,10 +15,8 @@ struct Verdict {
 
 inline constexpr int most_halvings = 5;
 
-/// `tolerated` is the change of energy that an interval may make. A shorter step would not mend
-/// what the tides on fast binaries hold, which does not add up, so that is allowed for, up to a
-/// limit.
-Verdict judge(const Energy& before, const Energy& after, double tolerated, int halvings,
-              double tidal_energy = 0);
+/// `error` is the change of energy in an interval, and `tolerated` what it may be. `magnitude` is
+/// that of the energy's terms, whose rounding no shorter step would mend.
+Verdict judge(double error, double magnitude, double tolerated, int halvings);
 
 }  // namespace kickdrift

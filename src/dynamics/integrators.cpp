@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "dynamics/fixed/fixed_step.hpp"
-#include "dynamics/nested/nested.hpp"
+#include "dynamics/ladder/nested.hpp"
 
 namespace kickdrift {
 namespace {
@@ -13,7 +13,7 @@ std::vector<Integrator> list_integrators() {
   std::vector<Integrator> table{
       {"nested", find_recipe("forward4"), true, Precision::fp32,
        [](Backend& backend, const Recipe&, const Stepping& stepping) -> std::unique_ptr<Method> {
-         return std::make_unique<encounters::Nested>(backend, stepping);
+         return std::make_unique<ladder::Nested>(backend, stepping);
        }}};
   for (const Recipe& recipe : recipes()) {
     table.push_back({recipe.name, &recipe, false, Precision::fp64, make_fixed_step});

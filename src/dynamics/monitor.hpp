@@ -1,6 +1,5 @@
 #pragma once
 
-#include <set>
 #include <string>
 #include <utility>
 #include <vector>
@@ -18,7 +17,8 @@ class Monitor {
   void begin_pass(const State& start);
 
   /// `time` is on the user's clock.
-  void note_step(double time, const Effort& effort, const NamedPair& roughest);
+  void note_step(double time, const Effort& effort, const NamedPair& roughest,
+                 const Particles& stars);
 
   /// `error` and `tolerance` are over the energy scale.
   void note_uncured(double time, double error, double tolerance);
@@ -26,18 +26,16 @@ class Monitor {
   std::vector<std::string> take_warnings() { return std::exchange(warnings_, {}); }
 
  private:
-  std::string blame(const NamedPair& roughest) const;
-
   bool chooses_step_ = false;
   bool has_floats_ = false;
   double ordinary_interval_work_ = 0;
   int halvings_ = 0;
   Effort effort_;
-  NamedPair roughest_;
+  double roughest_ = 0;
+  std::string blame_;
 
   double slowdown_to_report_ = 10;
   bool reported_halvings_ = false;
-  std::set<std::uint64_t> lost_orbits_;
   std::uint64_t uncured_ = 0;
   double worst_uncured_ = 0;
   std::vector<std::string> warnings_;

@@ -27,7 +27,7 @@ class Moment {
   /// Finding the members costs as much as a few steps, so processes that need them at regular
   /// times take the same ones: about every two Hénon time units. A few stars change faster.
   bool is_census() const {
-    return follows_edit || state.intervals % (state.stars.size() > 16 ? 16 : 4) == 0;
+    return follows_edit || state.intervals % (state.stars.size() > 16 ? 8 : 4) == 0;
   }
 
   /// Measured when they are first asked for.
@@ -40,7 +40,8 @@ class Moment {
   std::span<const double> potential;
   const Gravity gravity;
   const Timeline& timeline;
-  bool follows_edit = false;  ///< Then nothing that was measured before can be trusted.
+  std::span<const Event> events;  ///< Of the processes that have acted so far at this moment.
+  bool follows_edit = false;      ///< Then nothing that was measured before can be trusted.
 
  private:
   mutable std::optional<Diagnostics> diagnostics_;
@@ -61,7 +62,8 @@ class Process {
   /// Whether it also acts on the copy of the stars that an output shows, which is then up to date.
   virtual bool acts_at_outputs() const { return false; }
 
-  /// The longest time for which it can be left to wait from `now` on, on the user's clock.
+  /// The longest time for which it can be left to wait from `now` on, on the user's clock. The
+  /// next interval ends no later, between two steps if need be.
   virtual double patience(const Moment& /*now*/) const { return HUGE_VAL; }
 
   /// Whether the run is to go no further than `state`.

@@ -31,6 +31,17 @@ double first_number_in(std::string_view text) {
   return number;
 }
 
+double number_in(std::string_view line, std::size_t column) {
+  for (; column > 0; --column) line.remove_prefix(line.find(',') + 1);
+  return first_number_in(line);
+}
+
+std::size_t order_column_in(const std::string& header) {
+  const std::vector<std::string> names = cells_in(header);
+  const auto found = std::ranges::find(names, LogFile::order_column);
+  return found == names.end() ? 0 : found - names.begin();
+}
+
 }  // namespace
 
 std::string digits_of(double value) {
@@ -49,6 +60,10 @@ void LogFile::name_columns(std::span<const Cell> cells) {
   file_.write(fmt::format("{}\n", fmt::join(header_, ",")));
 }
 
+bool LogFile::has_column(std::string_view name) const {
+  return std::ranges::find(header_, name) != header_.end();
+}
+
 void LogFile::append(std::span<const Cell> cells) {
   name_columns(cells);
   std::vector<std::string_view> row;
@@ -60,11 +75,12 @@ void LogFile::append(std::span<const Cell> cells) {
 }
 
 std::uint64_t LogFile::drop_rows_after(const std::filesystem::path& path, double time,
-                                       double direction) {
+                                       double direction, bool is_finished) {
   if (!exists(path)) return 0;
   std::ifstream input(path, std::ios::binary);
   std::uint64_t bytes = 0;
   std::uint64_t lines = 0;
+  std::size_t order = 0;
   for (std::string line; std::getline(input, line) && !input.eof(); ++lines) {
     double row_time = 0;
     const char* end = std::from_chars(line.data(), line.data() + line.size(), row_time).ptr;
@@ -77,7 +93,12 @@ std::uint64_t LogFile::drop_rows_after(const std::filesystem::path& path, double
           "{}:{}: this line is not as kickdrift wrote it; restore the file, or move it away",
           path.string(), lines + 1));
     }
-    if (lines > 0 && direction * (row_time - time) > 0) break;
+    if (lines == 0) {
+      order = order_column_in(line);
+    } else if (const double logged = number_in(line, order);
+               std::isnan(logged) ? !is_finished : direction * (logged - time) > 0) {
+      break;
+    }
     bytes += line.size() + 1;
   }
   if (bytes != file_size(path)) resize_file(path, bytes);
@@ -95,8 +116,9 @@ std::uint64_t LogFile::merge_rows(const std::filesystem::path& from,
   const std::size_t earlier_count = lines.size();
   const std::set<std::string> rows(found.begin() + 1, found.end());
   std::erase_if(lines, [&](const std::string& line) { return rows.contains(line); });
+  const std::size_t order = order_column_in(found.front());
   const auto is_later = [&](const std::string& line) {
-    return direction * (first_number_in(line) - first_number_in(found[1])) >= 0;
+    return !(direction * (number_in(line, order) - number_in(found[1], order)) < 0);
   };
   lines.insert(std::find_if(lines.begin() + 1, lines.end(), is_later), found.begin() + 1,
                found.end());
@@ -113,9 +135,7 @@ std::vector<double> LogFile::read_column(const std::filesystem::path& path, std:
   const auto column = std::ranges::find(names, name) - names.begin();
   std::vector<double> values;
   while (column < std::ssize(names) && std::getline(input, line)) {
-    std::size_t start = 0;
-    for (auto k = column; k > 0; --k) start = line.find(',', start) + 1;
-    values.push_back(first_number_in(std::string_view(line).substr(start)));
+    values.push_back(number_in(line, column));
   }
   return values;
 }

@@ -22,6 +22,8 @@ class LogFile {
  public:
   /// The first column, which also tells the file from one of the user's.
   static constexpr std::string_view time_column = "time_nbody";
+  /// If a file has this column, its rows are in this order. Those with no such time come last.
+  static constexpr std::string_view order_column = "logged_time_nbody";
 
   /// `missing` is written in a column that a row does not have.
   LogFile(const std::filesystem::path& path, std::string missing);
@@ -33,12 +35,13 @@ class LogFile {
   /// add to an earlier one's file.
   void append(std::span<const Cell> cells);
 
+  bool has_column(std::string_view name) const;
   void sync() const { file_.sync(); }
 
   /// Drops a line that was cut short, and every row after `time` in the run's `direction`.
-  /// Returns the number of rows that are left.
+  /// Rows with no time go too, unless the run `is_finished`. Returns the number that are left.
   static std::uint64_t drop_rows_after(const std::filesystem::path& path, double time,
-                                       double direction);
+                                       double direction, bool is_finished);
 
   /// Adds to the file `into` those rows of `from` that it lacks, at their time. Those of `from`
   /// followed each other. Returns how many were added, which is none if the columns differ.

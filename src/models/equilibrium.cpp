@@ -42,7 +42,7 @@ double Surroundings::depth(double radius, double half_mass_radius) const {
          central_mass / radius;
 }
 
-Equilibrium::Equilibrium(std::vector<Shell> shells, const Surroundings& surroundings,
+Equilibrium::Equilibrium(std::vector<MassShell> shells, const Surroundings& surroundings,
                          double anisotropy_radius)
     : shells_(std::move(shells)),
       surroundings_(surroundings),
@@ -66,8 +66,8 @@ Equilibrium::Equilibrium(std::vector<Shell> shells, const Surroundings& surround
 }
 
 double Equilibrium::depth_at(double radius) const {
-  const Shell& edge = shells_.back();
-  return (interpolate(shells_, &Shell::radius, &Shell::depth, radius) - edge.depth) +
+  const MassShell& edge = shells_.back();
+  return (interpolate(shells_, &MassShell::radius, &MassShell::depth, radius) - edge.depth) +
          (surroundings_.depth(radius, half_mass_radius_) -
           surroundings_.depth(edge.radius, half_mass_radius_));
 }

@@ -21,7 +21,7 @@ struct Surroundings {
 class Equilibrium {
  public:
   /// `anisotropy_radius` is in half-mass radii, and infinite for an isotropic sphere.
-  Equilibrium(std::vector<Shell> shells, const Surroundings& surroundings,
+  Equilibrium(std::vector<MassShell> shells, const Surroundings& surroundings,
               double anisotropy_radius);
 
   /// The share of the stars for which f would have to be negative. It is taken as zero there.
@@ -33,7 +33,7 @@ class Equilibrium {
  private:
   double depth_at(double radius) const;
 
-  std::vector<Shell> shells_;
+  std::vector<MassShell> shells_;
   Surroundings surroundings_;
   double half_mass_radius_;
   double anisotropy_radius_;

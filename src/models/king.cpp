@@ -89,12 +89,12 @@ double tidal_radius_of(KingModel model) {
                            : RotatingKing(model.w0, model.omega0).tidal_radius();
 }
 
-std::vector<Shell> shells_of(KingModel model) {
+std::vector<MassShell> shells_of(KingModel model) {
   const std::vector<KingShell> solved = solve_king(model.w0, model.truncation);
   const double mass = solved.back().enclosed_mass;
   const double unit =
       9 / (4 * std::numbers::pi * density_at_depth(model.w0, model.truncation) * mass);
-  std::vector<Shell> shells;
+  std::vector<MassShell> shells;
   for (std::size_t k = (solved.size() - 1) % 4; k < solved.size(); k += 4) {
     const auto [radius, depth, inside] = solved[k];
     if (radius < 0.01) continue;  // Differences of the potential would be mostly rounding.

@@ -25,8 +25,8 @@ std::vector<PhasePoint> draw_points(PlummerModel /*model*/, std::size_t n, Rando
   return points;
 }
 
-std::vector<Shell> shells_of(PlummerModel /*model*/) {
-  std::vector<Shell> shells;
+std::vector<MassShell> shells_of(PlummerModel /*model*/) {
+  std::vector<MassShell> shells;
   for (int k = -300; k <= 600; ++k) {
     const double r = std::exp(k / 64.0);
     const double depth = 1 / std::hypot(1, r);

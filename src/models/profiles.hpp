@@ -19,7 +19,7 @@ std::vector<PhasePoint> draw_points(FractalModel model, std::size_t n, Random& r
 inline constexpr double plummer_half_mass_radius = 1.3047660265041066;
 
 /// One radius of a sphere with G M = 1, in the unit of length of its points.
-struct Shell {
+struct MassShell {
   double radius;
   double density;
   double mass;   ///< Inside it.
@@ -27,11 +27,11 @@ struct Shell {
 };
 
 /// Outwards, to where the density ends.
-std::vector<Shell> shells_of(PlummerModel model);
-std::vector<Shell> shells_of(KingModel model);
+std::vector<MassShell> shells_of(PlummerModel model);
+std::vector<MassShell> shells_of(KingModel model);
 
-inline double half_mass_radius_of(const std::vector<Shell>& shells) {
-  return interpolate(shells, &Shell::mass, &Shell::radius, 0.5);
+inline double half_mass_radius_of(const std::vector<MassShell>& shells) {
+  return interpolate(shells, &MassShell::mass, &MassShell::radius, 0.5);
 }
 
 }  // namespace kickdrift

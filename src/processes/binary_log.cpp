@@ -1,6 +1,6 @@
 // After each interval, the binaries that are known are looked at again, and new ones are looked for
-// among the close pairs. A pair in the midst of an encounter is left as it was last seen, so the
-// log holds the outcome of a resonance and not each of its turns.
+// in the forest and among bound neighbours. A pair in the midst of an encounter is left as it was
+// last seen, so the log holds the outcome of a resonance and not each of its turns.
 #include <algorithm>
 #include <limits>
 
@@ -22,13 +22,28 @@ constexpr std::uint32_t none = std::numeric_limits<std::uint32_t>::max();
 class Review {
  public:
   Review(const Moment& now, Notes& notes)
-      : now_(now), stars_(now.state.stars), notes_(notes), binary_of_(stars_.size(), none) {
+      : now_(now),
+        stars_(now.state.stars),
+        disturbances_(now),
+        notes_(notes),
+        binary_of_(stars_.size(), none) {
     for (std::uint32_t k = 0; k < notes.binaries.size(); ++k) enrol(k);
   }
 
   Events run() {
-    for (KnownBinary& binary : notes_.binaries) update(binary);
-    for (const RowPair pair : now_.state.close) consider(pair);
+    for (const Event& each : now_.events) {
+      if (each.kind != EventKind::supernova || !each.other || each.after.semi_major_axis > 0)
+        continue;
+      const std::uint32_t row = row_of(stars_, each.star);
+      if (row < stars_.size() && binary_of_[row] != none) break_up(binary_of_[row]);
+    }
+    for (std::uint32_t k = 0; k < notes_.binaries.size(); ++k) {
+      if (is_enrolled(k)) update(notes_.binaries[k]);
+    }
+    for (const Body& body : now_.state.forest) {
+      orbits::for_each_binary(body, [&](const Orbit& orbit) { consider(orbits::rows_of(orbit)); });
+    }
+    for (const RowPair pair : now_.state.bound_pairs) consider(pair);
     for (std::uint32_t k = 0; k < notes_.binaries.size(); ++k) {
       if (is_enrolled(k) && has_parted(notes_.binaries[k])) break_up(k);
     }
@@ -71,12 +86,13 @@ class Review {
     if (!binary.is_hard) {
       binary.is_hard = binding_energy(binary.rows, binary.orbit) > notes_.kt;
       const bool has_hardened = change < 0.5 && binding_energy(binary.rows, orbit) > notes_.kt;
-      if (binary.is_hard || !has_hardened || !is_undisturbed(stars_, binary.rows, orbit)) return;
+      if (binary.is_hard || !has_hardened || !disturbances_.is_undisturbed(binary.rows, orbit))
+        return;
       events_.push_back(event(EventKind::binary_formed, binary.rows, binary.orbit, orbit));
       binary = {binary.rows, orbit, binary.orbit, true};
     } else if (std::abs(change - 1) < least_change) {
       binary.orbit.eccentricity = orbit.eccentricity;
-    } else if (is_undisturbed(stars_, binary.rows, orbit)) {
+    } else if (disturbances_.is_undisturbed(binary.rows, orbit)) {
       binary.orbit = orbit;
     }
   }
@@ -97,7 +113,7 @@ class Review {
     const Elements orbit = elements_of(now_, pair);
     const double energy = binding_energy(pair, orbit);
     if (!(energy > notes_.kt) || is_taken(i, energy) || is_taken(j, energy)) return;
-    if (!is_undisturbed(stars_, pair, orbit)) return;
+    if (!disturbances_.is_undisturbed(pair, orbit)) return;
 
     // The star that has come from a hard binary, or from the harder one, is the one that stays.
     if (hardness_of(j) > hardness_of(i)) std::swap(pair.first, pair.second);
@@ -136,11 +152,18 @@ class Review {
     Event found = event_of(now_, kind, pair);
     found.before = before;
     found.after = after;
+    found.cause = Cause::encounter;
+    for (const Event& own : now_.events) {  // Of the stars' own lives.
+      if (own.star.id != found.star.id && own.star.id != found.other->id) continue;
+      found.cause = own.kind == EventKind::supernova ? Cause::supernova : Cause::none;
+      found.encounter_time = own.encounter_time;
+    }
     return found;
   }
 
   const Moment& now_;
   const Particles& stars_;
+  Disturbances disturbances_;
   Notes& notes_;
   std::vector<std::uint32_t> binary_of_;  ///< For each star, an index into the known binaries.
   Events events_;

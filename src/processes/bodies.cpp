@@ -1,6 +1,10 @@
 #include "processes/bodies.hpp"
 
 #include <map>
+#include <numbers>
+
+#include "core/thresholds.hpp"
+#include "orbits/tide.hpp"
 
 namespace kickdrift {
 
@@ -51,6 +55,10 @@ Participant participant(const State& state, std::uint32_t row) {
   return star;
 }
 
+std::uint32_t row_of(const Particles& stars, const Participant& star) {
+  return std::ranges::find(stars.ids, star.id) - stars.ids.begin();
+}
+
 Event event_of(const Moment& now, EventKind kind, RowPair pair) {
   Event event{.time = now.time(), .kind = kind, .star = participant(now.state, pair.first)};
   std::vector<std::uint32_t> rows{pair.first};
@@ -61,11 +69,11 @@ Event event_of(const Moment& now, EventKind kind, RowPair pair) {
   const BodyInCluster body = body_of(now, std::move(rows));
   event.distance = body.distance;
   event.speed = body.speed;
+  event.is_member = body.is_member;
   return event;
 }
 
-encounters::KeplerOrbit relative_orbit(const Particles& stars, RowPair pair,
-                                       double gravitational_constant) {
+KeplerOrbit relative_orbit(const Particles& stars, RowPair pair, double gravitational_constant) {
   const auto [i, j] = pair;
   return {gravitational_constant * (stars.mass[i] + stars.mass[j]), stars.separation(i, j),
           stars.velocity[j] - stars.velocity[i]};
@@ -75,19 +83,70 @@ Elements elements_of(const Moment& now, RowPair pair) {
   return relative_orbit(now.state.stars, pair, now.gravity.constant).elements();
 }
 
-bool is_undisturbed(const Particles& stars, RowPair pair, const Elements& orbit) {
-  constexpr double largest_tide = 0.03;
+Disturbances::Disturbances(const Moment& now) : now_(now), body_of_(now.state.stars.size()) {
+  for (const Body& body : now.state.forest) {
+    for (const std::uint32_t row : orbits::rows_of(body)) {
+      if (row != pinned_row) body_of_[row] = &body;
+    }
+  }
+}
+
+bool Disturbances::is_undisturbed(RowPair pair, const Elements& orbit) const {
+  const Particles& stars = now_.state.stars;
   const auto [i, j] = pair;
   const double mass = stars.mass[i] + stars.mass[j];
   const Vec3 centre = stars.position[i] + stars.mass[j] / mass * stars.separation(i, j);
-  const double apocentre = orbit.semi_major_axis * (1 + orbit.eccentricity);
-  double room = largest_tide * mass / (2 * apocentre * apocentre * apocentre);
-  for (std::size_t k = 0; k < stars.size() && room > 0; ++k) {
-    if (k == i || k == j) continue;
-    const double r2 = norm_squared(stars.position[k] - centre);
-    room -= stars.mass[k] / (r2 * std::sqrt(r2));
+  double tide = 0;
+  const auto add = [&](std::uint32_t row) {
+    if (row == pair.first || row == pair.second || row == pinned_row) return;
+    const double r2 = norm_squared(stars.position[row] - centre);
+    tide += now_.gravity.constant * stars.mass[row] / (r2 * std::sqrt(r2));
+  };
+  if (const Body* body = body_of_[i]; body != nullptr && body == body_of_[j]) {
+    tide = body->near_tide + body->far_tide;
+    std::ranges::for_each(orbits::rows_of(*body), add);
+  } else {
+    for (std::uint32_t row = 0; row < stars.size(); ++row) add(row);  // Such slow pairs are few.
   }
-  return room > 0;
+  const orbits::OrbitScale scale{now_.gravity.constant * mass,
+                                 orbit.semi_major_axis * (1 + orbit.eccentricity)};
+  return orbits::strength_of(scale, tide) < thresholds::strongest_logged_tide;
+}
+
+Forest hierarchies_of(const State& state, double gravitational_constant, double longest_period) {
+  Forest bodies = state.forest;
+  std::vector<std::uint32_t> index_of(state.stars.size(), pinned_row);
+  for (std::uint32_t k = 0; k < bodies.size(); ++k) {
+    for (const std::uint32_t row : orbits::rows_of(bodies[k])) {
+      if (row != pinned_row) index_of[row] = k;
+    }
+  }
+  std::vector<RowPair> pairs;
+  for (const auto [first, second] : state.bound_pairs) {
+    for (const std::uint32_t row : {first, second}) {
+      if (index_of[row] != pinned_row) continue;
+      index_of[row] = bodies.size();
+      bodies.push_back(orbits::star_at(state.stars, row, gravitational_constant));
+    }
+    pairs.push_back({index_of[first], index_of[second]});
+  }
+  orbits::nest(bodies, pairs, [&](const Orbit& orbit) {
+    return orbit.kepler.frequency() * longest_period > 2 * std::numbers::pi;
+  });
+  std::erase_if(bodies, [](const Body& body) { return body.orbits.empty(); });
+  return bodies;
+}
+
+void add_shifts(const Body& before, const Body& after, std::span<PhasePoint> shifts) {
+  for (const auto& [body, sign] : {std::pair{&before, -1.0}, {&after, 1.0}}) {
+    const double factor = sign;
+    orbits::for_each_star(orbits::tree_of(*body), body->row, {},
+                          [&](std::uint32_t row, const Point& star) {
+                            if (row == pinned_row) return;
+                            shifts[row].position += factor * star.position;
+                            shifts[row].velocity += factor * star.velocity;
+                          });
+  }
 }
 
 void remove_vanished(const Particles& stars, Changes& changes) {

@@ -1,6 +1,8 @@
 #include <algorithm>
 
 #include "analysis/clusters.hpp"
+#include "core/constants.hpp"
+#include "core/pairs/peters.hpp"
 #include "processes/bodies.hpp"
 #include "processes/processes.hpp"
 
@@ -18,12 +20,23 @@ Event removal_of(const Moment& now, const BodyInCluster& body, std::uint32_t row
               .kind = EventKind::removal,
               .star = participant(now.state, row),
               .distance = body.distance,
-              .speed = body.speed};
+              .speed = body.speed,
+              .is_member = false};
   if (others.empty()) return event;
   event.other = participant(now.state, others[0]);
   if (others.size() > 1) event.third = participant(now.state, others[1]);
   const Elements orbit = elements_of(now, {row, others[0]});
-  if (orbit.semi_major_axis > 0) event.after = orbit;
+  if (!(orbit.semi_major_axis > 0)) return event;
+  event.after = orbit;
+  const auto is_remnant = [](const Participant& star) {
+    return star.type && stellar::is_remnant(*star.type);
+  };
+  if (is_remnant(event.star) && is_remnant(*event.other)) {
+    using namespace constants;
+    const RelativisticPair pair{gravity * event.star.mass, gravity * event.other->mass,
+                                speed_of_light};
+    event.merger_time = event.time + peters::merger_time(pair, orbit) * time_unit_in_myr;
+  }
   return event;
 }
 

@@ -1,6 +1,5 @@
-#include <unordered_map>
+#include <map>
 
-#include "dynamics/few_body/close_pair.hpp"
 #include "processes/bodies.hpp"
 #include "processes/stellar.hpp"
 #include "stellar/collisions.hpp"
@@ -24,63 +23,66 @@ class Mergers final : public Process {
   Changes act(const Moment& now, Notes& notes) const override {
     const State& state = now.state;
     Changes changes{.account = &EnergyBudget::collisions};
-    std::vector<std::uint8_t> is_taken(state.stars.size());
-    const auto merge_once = [&](RowPair pair, Elements orbit, double time) {
-      if (is_taken[pair.first] != 0 || is_taken[pair.second] != 0) return;
-      is_taken[pair.first] = is_taken[pair.second] = 1;
-      merge(now, heavier_first(state.stars, pair), notes.stellar_time, changes);
-      changes.events.back().before = orbit;
-      changes.events.back().encounter_time = time;
-    };
-
-    std::unordered_map<std::uint64_t, std::uint32_t> row_of;
-    for (std::uint32_t row = 0; row < state.stars.size() && !state.collisions.empty(); ++row) {
-      row_of[state.stars.ids[row]] = row;
+    if (state.collisions.empty()) return changes;
+    changes.lives = state.lives;
+    // The solver has given each product the mass, the place and the motion of both its parts.
+    std::map<std::uint32_t, Changes::Edit> products;
+    const std::vector<double> sums = masses_after(state);
+    for (std::size_t k = 0; k < state.collisions.size(); ++k) {
+      const Collision& collision = state.collisions[k];
+      const auto mass_of = [&](std::uint32_t row, double share) {
+        const auto earlier = products.find(row);
+        return earlier != products.end() ? earlier->second.mass : share * sums[k];
+      };
+      const std::array masses{mass_of(collision.row, 1 - collision.share),
+                              mass_of(collision.other_row, collision.share)};
+      Changes::Edit& product = products[collision.row];
+      product.row = collision.row;
+      changes.events.push_back(
+          merge(now, collision, masses, notes.stellar_time, changes.lives, product));
+      products.erase(collision.other_row);
+      changes.removed.push_back(collision.other_row);
     }
-    for (const Collision& each : state.collisions) {
-      merge_once({row_of.at(each.id), row_of.at(each.other_id)}, each.orbit, each.time);
-    }
-    // A pair may also have started on so small an orbit, or been left on it by a common envelope.
-    for (const RowPair pair : state.close) {
-      if (is_held(now, pair)) merge_once(pair, elements_of(now, pair), now.time());
-    }
+    for (const auto& [row, product] : products) changes.edits.push_back(product);
     remove_vanished(state.stars, changes);
     return changes;
   }
 
  private:
-  bool is_held(const Moment& now, RowPair pair) const {
-    const auto extent = [&](std::uint32_t row) {
-      return encounters::extent_of(now.state.lives[row],
-                                   now.gravity.constant * now.state.stars.mass[row],
-                                   population_->close_physics);
-    };
-    return encounters::ClosePair(extent(pair.first), extent(pair.second), false)
-        .is_held(relative_orbit(now.state.stars, pair, now.gravity.constant));
+  /// Of the two stars of each collision together. A product may have been hit again.
+  static std::vector<double> masses_after(const State& state) {
+    std::map<std::uint32_t, double> mass;
+    std::vector<double> sums(state.collisions.size());
+    for (std::size_t k = sums.size(); k-- > 0;) {
+      const Collision& each = state.collisions[k];
+      sums[k] = mass.try_emplace(each.row, state.stars.mass[each.row]).first->second;
+      mass[each.row] = (1 - each.share) * sums[k];
+      mass[each.other_row] = each.share * sums[k];
+    }
+    return sums;
   }
 
-  /// The first star becomes the product. The stars merge as they were at `stellar_time`, which is
-  /// the time of their masses.
-  void merge(const Moment& now, RowPair pair, double stellar_time, Changes& changes) const {
-    const auto [i, j] = pair;
-    const Particles& stars = now.state.stars;
-    if (changes.lives.empty()) changes.lives = now.state.lives;
-    Event event = event_of(now, kind_of_merger(changes.lives[i].type, changes.lives[j].type), pair);
+  /// The stars merge as they were at `stellar_time`, which is the time of their masses.
+  Event merge(const Moment& now, const Collision& collision, std::array<double, 2> masses,
+              double stellar_time, std::vector<Life>& lives, Changes::Edit& product) const {
+    const std::vector<std::uint64_t>& ids = now.state.stars.ids;
+    const std::uint32_t i = collision.row;
+    const std::uint32_t j = collision.other_row;
+    Event event = event_of(now, kind_of_merger(lives[i].type, lives[j].type), {i, i});
+    event.star = {ids[i], masses[0], lives[i].type};
+    event.other = Participant{ids[j], masses[1], lives[j].type};
+    event.before = collision.orbit;
+    event.encounter_time = now.timeline.start + RunUnits{true}.to_clock(collision.time);
 
-    const encounters::KeplerOrbit orbit = relative_orbit(stars, pair, now.gravity.constant);
     const stellar::Merger merger =
-        population_->merge(changes.lives[i], changes.lives[j], stars.ids[i],
-                           cross(orbit.separation, orbit.velocity), stellar_time);
-    const double share = stars.mass[j] / (stars.mass[i] + stars.mass[j]);
-    changes.lives[i] = merger.life;
-    changes.edits.push_back(
-        {i, merger.mass, share * orbit.velocity + merger.recoil, share * orbit.separation});
-    changes.edits.push_back({j, 0});
-
+        population_->merge(lives[i], lives[j], ids[i], collision.axis, stellar_time);
+    lives[i] = merger.life;
+    product.mass = merger.mass;
+    product.kick += merger.recoil;
     event.star_after = Aftermath{merger.life.type, merger.mass};
     if (merger.life.type == stellar::Type::black_hole) event.spin = norm(merger.life.spin);
     if (event.kind == EventKind::gw_merger) event.kick = norm(merger.recoil);
-    changes.events.push_back(event);
+    return event;
   }
 
   SharedPopulation population_;

@@ -12,7 +12,7 @@ namespace {
 /// A planet has left once it is this many of its last semi-major axes from its star.
 constexpr double lost_separation = 10;
 
-using Orbits = std::vector<KnownBinary>;
+using PlanetOrbits = std::vector<KnownBinary>;
 
 /// The star, and then its planet.
 RowPair star_first(const Particles& stars, RowPair pair) {
@@ -21,14 +21,15 @@ RowPair star_first(const Particles& stars, RowPair pair) {
 
 /// For each planet that has no `known` orbit but is part of a multiple, the tightest undisturbed
 /// orbit that it has round one of that multiple's stars.
-Orbits new_orbits(const Moment& now, const Orbits& known) {
+PlanetOrbits new_orbits(const Moment& now, const PlanetOrbits& known) {
   const Particles& stars = now.state.stars;
   std::vector<std::uint8_t> is_free(stars.size());
   for (std::size_t row = 0; row < stars.size(); ++row) is_free[row] = is_planet(stars, row);
   for (const KnownBinary& each : known) is_free[star_first(stars, each.rows).second] = 0;
   if (std::ranges::count(is_free, 1) == 0) return {};
 
-  Orbits found;
+  const Disturbances disturbances(now);
+  PlanetOrbits found;
   for (const BodyInCluster& body : bodies_of(now, is_free)) {
     for (const std::uint32_t planet : body.rows) {
       KnownBinary tightest{.orbit = {HUGE_VAL}};
@@ -41,7 +42,7 @@ Orbits new_orbits(const Moment& now, const Orbits& known) {
         }
       }
       if (std::isinf(tightest.orbit.semi_major_axis)) continue;
-      if (now.state.steps == 0 || is_undisturbed(stars, tightest.rows, tightest.orbit)) {
+      if (now.state.steps == 0 || disturbances.is_undisturbed(tightest.rows, tightest.orbit)) {
         found.push_back(tightest);
       }
     }
@@ -54,7 +55,7 @@ class PlanetLog final : public Process {
   explicit PlanetLog(std::unique_ptr<Process> binary_log) : binary_log_(std::move(binary_log)) {}
 
   void begin(const Moment& now, Notes& notes) const override {
-    const Orbits orbits = new_orbits(now, {});
+    const PlanetOrbits orbits = new_orbits(now, {});
     if (orbits.empty()) return binary_log_->begin(now, notes);
     // With its planet, a star would be one body, and its companion would seem to be new.
     State bare = now.state;
@@ -70,7 +71,7 @@ class PlanetLog final : public Process {
     const auto has_planet = [&](const KnownBinary& each) {
       return is_planet(stars, each.rows.first) != is_planet(stars, each.rows.second);
     };
-    Orbits orbits;
+    PlanetOrbits orbits;
     std::ranges::copy_if(notes.binaries, std::back_inserter(orbits), has_planet);
     std::erase_if(notes.binaries, has_planet);
     Changes changes = binary_log_->act(now, notes);
@@ -81,15 +82,16 @@ class PlanetLog final : public Process {
     const auto log = [&](EventKind kind, const KnownBinary& each) -> Event& {
       return changes.events.emplace_back(event_of(now, kind, star_first(stars, each.rows)));
     };
-    Orbits kept;
+    PlanetOrbits kept;
+    const Disturbances disturbances(now);
     for (KnownBinary& each : orbits) {
-      if (follow(now, each)) {
+      if (follow(now, disturbances, each)) {
         kept.push_back(each);
       } else {
         log(EventKind::planet_lost, each).before = each.orbit;
       }
     }
-    for (const KnownBinary& each : now.is_census() ? new_orbits(now, kept) : Orbits{}) {
+    for (const KnownBinary& each : now.is_census() ? new_orbits(now, kept) : PlanetOrbits{}) {
       log(EventKind::planet_captured, each).after = each.orbit;
       kept.push_back(each);
     }
@@ -100,20 +102,20 @@ class PlanetLog final : public Process {
  private:
   static bool names_planet(const Particles& stars, const Event& event) {
     const auto is_planets = [&](const Participant& star) {
-      return is_planet(stars, std::ranges::find(stars.ids, star.id) - stars.ids.begin());
+      return is_planet(stars, row_of(stars, star));
     };
     return !stars.component.empty() && is_planets(event.star) != is_planets(event.other.value());
   }
 
   /// Brings the orbit up to date, and returns whether the planet is still there.
-  static bool follow(const Moment& now, KnownBinary& known) {
+  static bool follow(const Moment& now, const Disturbances& disturbances, KnownBinary& known) {
     const Particles& stars = now.state.stars;
     const Elements orbit = elements_of(now, known.rows);
     const double change = orbit.semi_major_axis / known.orbit.semi_major_axis;
     known.earlier_orbit = known.orbit;
     if (std::abs(change - 1) < 0.01) {
       known.orbit.eccentricity = orbit.eccentricity;
-    } else if (change > 0 && is_undisturbed(stars, known.rows, orbit)) {
+    } else if (change > 0 && disturbances.is_undisturbed(known.rows, orbit)) {
       known.orbit = orbit;
     }
     return norm(stars.separation(known.rows.first, known.rows.second)) <

@@ -16,7 +16,7 @@ std::unique_ptr<Process> make_mergers(SharedPopulation population);
 /// Winds, interacting binaries and supernovae.
 std::unique_ptr<Process> make_stellar_evolution(SharedPopulation population);
 
-/// What evolution does from one time to another to stars that do not move meanwhile. The close
+/// What evolution does from one time to another to stars that do not move meanwhile. The bound
 /// pairs of `state` are binaries, and supernovae are as gentle as winds.
 Changes ageing(const stellar::Population& population, const State& state, double from, double to);
 

@@ -3,26 +3,22 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/parallel.hpp"
 #include "processes/bodies.hpp"
-#include "processes/fast_orbits.hpp"
 #include "processes/stellar.hpp"
+#include "processes/winds.hpp"
 #include "stellar/binary.hpp"
 
 namespace kickdrift {
 namespace {
 
-using encounters::KeplerOrbit;
-
-/// An orbit follows a wind adiabatically if its period is under two intervals, or under this many
-/// Myr, in which no wind takes much of a star. A slower one feels each interval's loss as a kick.
-constexpr double always_adiabatic_period = 0.01;
-
 /// However slowly the stars move, they catch up after this many Myr, or this part of their age.
 constexpr double least_patience = 0.25;
 constexpr double intervals_per_age = 32;
 
-/// A supernova waits for no more Myr than this.
-constexpr double latest_supernova = 0.1;
+/// An interval ends this share of a star's age after its supernova, so that rounding cannot put it
+/// before.
+constexpr double supernova_slack = 1e-12;
 
 constexpr double rsun = constants::solar_radius_in_pc;
 
@@ -34,11 +30,6 @@ EventKind kind_of(stellar::InteractionKind kind) {
   return kinds.at(static_cast<std::size_t>(kind));
 }
 
-/// The orbit of the same shape and phase that is `factor` times as large, about another mass.
-KeplerOrbit resized(const KeplerOrbit& orbit, double gm, double factor) {
-  return {gm, factor * orbit.separation, std::sqrt(gm / orbit.gm / factor) * orbit.velocity};
-}
-
 /// Takes all the stars from one time to another.
 class Evolution {
  public:
@@ -48,24 +39,34 @@ class Evolution {
       : population_(population),
         stars_(state.stars),
         moment_(moment),
-        before_(find_fast_orbits(stars_, state.close, constants::gravity, longest_period)),
+        lives_(state.lives),
+        before_(hierarchies_of(state, constants::gravity, longest_period)),
         after_(before_),
         changes_{.lives = state.lives, .account = &EnergyBudget::stellar_evolution} {}
 
   Changes run(double from, double to) && {
-    for (FastOrbit& each : after_) {
-      if (each.is_binary) interact(each, from, to);
-    }
-    std::vector<stellar::Growth> growths;
-    std::vector<double> slow_masses;
-    for (std::uint32_t row = 0; row < stars_.size(); ++row) {
-      const stellar::Growth& growth =
-          growths.emplace_back(population_.grow(changes_.lives[row], stars_.ids[row], to));
-      slow_masses.push_back(is_sudden(growth) ? growth.supernova->progenitor.mass : growth.mass);
-    }
-    widen_orbits(std::move(slow_masses));
+    for (Body& body : after_)
+      orbits::for_each_binary(body, [&](Orbit& binary) { interact(binary, from, to); });
+    std::vector<stellar::Growth> growths(stars_.size());
+    std::vector<std::uint8_t> has_interacted(stars_.size());
+    for_each_index(stars_.size(), /*grain=*/256, [&](std::size_t row) {
+      has_interacted[row] = changes_.lives[row].star != lives_[row].star;
+      growths[row] = population_.grow(changes_.lives[row], stars_.ids[row], to);
+    });
 
-    const std::vector<PhasePoint> shifts = shifts_between(before_, after_, stars_.size());
+    const auto mass_at = [&](std::uint32_t row, double time) {
+      const stellar::Growth& growth = growths[row];
+      if (time < to && has_interacted[row] == 0 &&
+          !(is_sudden(growth) && time >= growth.supernova->time)) {
+        return stellar::appearance(population_.model, lives_[row].star, time).mass;
+      }
+      return is_sudden(growth) ? growth.supernova->progenitor.mass : growth.mass;
+    };
+    std::vector<PhasePoint> shifts(stars_.size());
+    for_each_index(after_.size(), /*grain=*/128, [&](std::size_t k) {
+      follow_winds(after_[k], mass_at, moment_ != nullptr ? from : to, to);
+      add_shifts(before_[k], after_[k], shifts);
+    });
     for (std::uint32_t row = 0; row < stars_.size(); ++row) {
       const stellar::Growth& growth = growths[row];
       const Vec3 kick = is_sudden(growth) ? growth.kick : Vec3{};
@@ -85,13 +86,14 @@ class Evolution {
   }
 
   /// Takes a binary through its overflows, as far as its first supernova.
-  void interact(FastOrbit& binary, double from, double to) {
-    const auto [i, j] = binary.rows;
+  void interact(Orbit& binary, double from, double to) {
+    const RowPair rows{binary.first, binary.second};
+    const auto [i, j] = rows;
     Life& first = changes_.lives[i];
     Life& second = changes_.lives[j];
     if (stars_.mass[i] == 0 || stars_.mass[j] == 0) return;
     if (stellar::is_compact(first.type) && stellar::is_compact(second.type)) return;
-    const Elements orbit = binary.orbit.elements();
+    const Elements orbit = binary.kepler.elements();
     const stellar::EvolvedBinary evolved = stellar::evolve_binary(
         population_.model,
         {{first.star, second.star}, {orbit.semi_major_axis / rsun, orbit.eccentricity}}, from, to);
@@ -99,34 +101,23 @@ class Evolution {
       return;
     }
     // In the midst of an encounter, the elements say little about where the stars will be.
-    if (moment_ != nullptr && !is_undisturbed(stars_, binary.rows, orbit)) return;
+    if (moment_ != nullptr && !disturbances_) disturbances_.emplace(*moment_);
+    if (disturbances_ && !disturbances_->is_undisturbed(rows, orbit)) return;
 
-    log_interactions(binary.rows, evolved.interactions);
+    log_interactions(rows, evolved.interactions);
     if (evolved.outcome == stellar::Outcome::merged) {
-      const auto [kept, lost] = heavier_first(stars_, binary.rows);
+      const auto [kept, lost] = heavier_first(stars_, rows);
       changes_.lives[kept] = population_.product_of(changes_.lives[kept], changes_.lives[lost],
                                                     evolved.binary.stars[0], evolved.time);
       changes_.lives[lost] = {};
-      binary.orbit.separation = binary.orbit.velocity = {};
+      binary.kepler.separation = binary.kepler.velocity = {};
       return;
     }
     first.star = evolved.binary.stars[0];
     second.star = evolved.binary.stars[1];
-    binary.orbit = encounters::circle_through(
-        binary.orbit, constants::gravity * (evolved.now[0].mass + evolved.now[1].mass),
+    binary.kepler = orbits::circle_through(
+        binary.kepler, constants::gravity * (evolved.now[0].mass + evolved.now[1].mass),
         evolved.binary.orbit.semi_major_axis * rsun);
-  }
-
-  /// A slow loss of mass keeps a M and e.
-  void widen_orbits(std::vector<double> masses) {
-    for (FastOrbit& each : after_) {
-      const auto [i, j] = each.rows;
-      masses[i] += masses[j];
-      if (masses[i] == 0) continue;
-      const double gm = constants::gravity * masses[i];
-      each.share = masses[j] / masses[i];
-      each.orbit = resized(each.orbit, gm, each.orbit.gm / gm);
-    }
   }
 
   /// Episodes of transfer that follow each other are one row.
@@ -164,12 +155,14 @@ class Evolution {
   void log_supernova(std::uint32_t row, std::span<const stellar::Growth> growths) {
     const stellar::Growth& growth = growths[row];
     const stellar::Supernova& supernova = growth.supernova.value();
-    const auto binary = std::ranges::find_if(after_, [&](const FastOrbit& each) {
-      const auto [i, j] = each.rows;
-      return each.is_binary && (i == row || j == row) && growths[i + j - row].mass > 0;
-    });
-    const std::uint32_t other =
-        binary == after_.end() ? row : binary->rows.first + binary->rows.second - row;
+    const Orbit* binary = nullptr;
+    for (const Body& body : after_) {
+      orbits::for_each_binary(body, [&](const Orbit& each) {
+        const bool is_its = each.first == row || each.second == row;
+        if (is_its && growths[each.first + each.second - row].mass > 0) binary = &each;
+      });
+    }
+    const std::uint32_t other = binary == nullptr ? row : binary->first + binary->second - row;
     Event& event =
         changes_.events.emplace_back(event_of(*moment_, EventKind::supernova, {row, other}));
     event.star = {stars_.ids[row], supernova.progenitor.mass, supernova.progenitor.type};
@@ -182,19 +175,22 @@ class Evolution {
     if (other == row) return;
 
     event.other = Participant{stars_.ids[other], growths[other].mass, changes_.lives[other].type};
-    event.before = binary->orbit.elements();
-    const auto [i, j] = binary->rows;
+    event.before = binary->kepler.elements();
+    const std::uint32_t i = binary->first;
+    const std::uint32_t j = binary->second;
     const KeplerOrbit kicked{constants::gravity * (growths[i].mass + growths[j].mass),
-                             binary->orbit.separation,
-                             binary->orbit.velocity + (growths[j].kick - growths[i].kick)};
+                             binary->kepler.separation,
+                             binary->kepler.velocity + (growths[j].kick - growths[i].kick)};
     if (growth.mass > 0 && kicked.energy() < 0) event.after = kicked.elements();
   }
 
   const stellar::Population& population_;
   const Particles& stars_;
   const Moment* moment_;
-  std::vector<FastOrbit> before_;
-  std::vector<FastOrbit> after_;
+  std::span<const Life> lives_;  ///< As they were.
+  Forest before_;
+  Forest after_;
+  std::optional<Disturbances> disturbances_;
   Changes changes_;
 };
 
@@ -213,7 +209,7 @@ class StellarEvolution final : public Process {
       const double left = life.star.end_time - now.time();
       if (left < patience &&
           stellar::advance(population_->model, life.star, life.star.end_time).supernova) {
-        patience = std::max(left, latest_supernova);
+        patience = std::max(left, 0.0) + supernova_slack * (age + std::abs(now.time()) + 1);
       }
     }
     return patience;
@@ -221,7 +217,8 @@ class StellarEvolution final : public Process {
 
   Changes act(const Moment& now, Notes& notes) const override {
     const double interval = now.state.tuning.interval * now.timeline.dt;
-    const double period = std::max(2 * interval, always_adiabatic_period);
+    // A slower orbit feels each interval's loss of mass as it comes.
+    const double period = 2 * interval;
     return Evolution(*population_, now.state, &now, period / constants::time_unit_in_myr)
         .run(std::exchange(notes.stellar_time, now.time()), now.time());
   }

@@ -30,11 +30,8 @@ nb::dict scatter(const Array<double>& gm, const Array<double>& radius,
     };
     Stars stars;
     for (std::size_t i = 0, row = k * n; i < n; ++i, ++row) {
-      stars[i] = {.gm = gm.data()[row],
-                  .position = vector(position, row),
-                  .velocity = vector(velocity, row),
-                  .radius = radius.data()[row],
-                  .id = i};
+      stars[i] = {{gm.data()[row], vector(position, row), {}, vector(velocity, row)},
+                  radius.data()[row]};
     }
     return stars;
   };

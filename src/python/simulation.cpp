@@ -86,17 +86,18 @@ nb::dict diagnostics_of(const LiveRun& run) {
   return row;
 }
 
-/// The lines that events.csv would have, from line `first` on.
-Texts event_lines(const LiveRun& run, std::size_t first) {
+/// The header of events.csv, and the lines of the events from `first` on.
+Texts lines_of(const Events& events, std::size_t first, const LiveRun& run) {
   const EventColumns columns = event_columns(run.setup());
-  Texts lines;
-  for (std::size_t k = first; k <= run.events().size(); ++k) {
-    std::string& line = lines.emplace_back();
-    for (const Cell& cell : columns.cells_of(k == 0 ? Event{} : run.events()[k - 1])) {
-      line += (k == 0 ? cell.column : cell.text) + ',';
-    }
+  const auto line_of = [&](const Event& event, std::string Cell::*part) {
+    std::string line;
+    for (const Cell& cell : columns.cells_of(event)) line += cell.*part + ',';
     line.pop_back();
-  }
+    return line;
+  };
+  Texts lines{line_of({}, &Cell::column)};
+  for (const Event& event : std::span(events).subspan(first))
+    lines.push_back(line_of(event, &Cell::text));
   return lines;
 }
 
@@ -154,7 +155,10 @@ void bind_simulation(nb::module_& module) {
       .def("advance_to", advance_to)
       .def("fields", fields_of)
       .def("diagnostics", diagnostics_of)
-      .def("event_lines", event_lines)
+      .def("event_lines",
+           [](const LiveRun& run, std::size_t first) { return lines_of(run.events(), first, run); })
+      .def("open_event_lines",
+           [](const LiveRun& run) { return lines_of(run.open_events(), 0, run); })
       .def("take_warnings", &LiveRun::take_warnings)
       .def("new_ids", &LiveRun::new_ids)
       .def("add", add)

@@ -84,7 +84,8 @@ double step_for_changing_field(const InitialState& state, double dt) {
   return dt;
 }
 
-double step_for_orbit(const InitialState& state, const Recipe& recipe, double dt, double allowed) {
+double step_for_orbit(const InitialState& state, const Recipe& recipe, double dt) {
+  constexpr double allowed = 1e-3;
   constexpr int most_halvings = 12;
   constexpr double radians = 6;  // Any orbit passes its pericentre.
   constexpr double most_steps = 4096;
@@ -103,23 +104,6 @@ double step_for_orbit(const InitialState& state, const Recipe& recipe, double dt
     error = std::ldexp(error, -recipe.order);
   }
   return dt;
-}
-
-bool single_is_enough(const InitialState& state, double tolerance, bool cancels_net_force) {
-  // Masses rounded to floats break Newton's third law a little, and the net force that is left does
-  // work at the speed of the whole cluster. Both figures are measured, for one check of the energy.
-  constexpr double at_rest = 9e-11;
-  constexpr double per_speed = 1e-8;
-  if (cancels_net_force) return at_rest < tolerance / 10;
-  const PhasePoint centre = centre_in_galaxy(state.stars);
-  const double circular_speed =
-      norm(centre.position) / orbital_time(state.settings.gravity.field, centre.position);
-  const HenonUnits& henon = state.units.henon;
-  const double speed = std::fmax(norm(centre.velocity), circular_speed) / henon.velocity();
-  const std::vector<double>& mass = state.stars.mass;
-  const double graininess =
-      std::sqrt(std::inner_product(mass.begin(), mass.end(), mass.begin(), 0.0)) / henon.mass;
-  return std::max(at_rest, per_speed * speed * graininess) < tolerance / 10;
 }
 
 }  // namespace kickdrift

@@ -12,11 +12,8 @@ double default_fixed_step(const InitialState& state);
 /// Halves `dt` until it follows the patterns, the tidal tensors, and the orbits in gas.
 double step_for_changing_field(const InitialState& state, double dt);
 
-/// Halves `dt` until the error of the cluster's orbit in the field is under `allowed`, as a share
+/// Halves `dt` until the error of the cluster's orbit in the field is under 1e-3
 /// of the cluster's own energy scale, which is often 1e5 times smaller than the orbit's energy.
-double step_for_orbit(const InitialState& state, const Recipe& recipe, double dt, double allowed);
-
-/// Whether the rounding of `nested`'s smooth sum in single precision stays well under `tolerance`.
-bool single_is_enough(const InitialState& state, double tolerance, bool cancels_net_force);
+double step_for_orbit(const InitialState& state, const Recipe& recipe, double dt);
 
 }  // namespace kickdrift

@@ -52,7 +52,7 @@ std::vector<std::uint32_t> Editor::rows_of(const std::optional<Ids>& ids,
 /// Rounding must not put it after the state, or a resumed run would cut it from the log.
 double Editor::event_time() const {
   const Timeline& timeline = setup_.timeline;
-  const double stored = timeline.time_at(now_.sample.time_to_go_on());
+  const double stored = timeline.time_at(now_.sample.rest.time);
   return timeline.direction() * (stored - now_.when.time) < 0 ? stored : now_.when.time;
 }
 

@@ -74,6 +74,7 @@ void step_to_end(Run& run, Recorder& recorder, Pace pace, Reporter& reporter) {
     }
     pace.note_checkpoint();
   }
+  recorder.log_open_events();
 }
 
 }  // namespace

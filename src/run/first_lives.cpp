@@ -8,7 +8,6 @@
 #include "analysis/multiples.hpp"
 #include "io/tracks_file.hpp"
 #include "processes/bodies.hpp"
-#include "processes/fast_orbits.hpp"
 #include "stellar/binary.hpp"
 
 namespace kickdrift {
@@ -70,29 +69,28 @@ std::vector<RowPair> rows_of_binaries(const Particles& stars) {
 /// A binary whose stars would touch or overflow gets a rounder orbit with the same axis, or else
 /// the smallest circle that keeps them apart.
 void part_binaries(State& state, const stellar::Population& population, double birth) {
-  const std::vector<FastOrbit> before =
-      find_fast_orbits(state.stars, state.close, constants::gravity, HUGE_VAL);
-  std::vector<FastOrbit> after = before;
-  for (FastOrbit& each : after) {
+  std::vector<PhasePoint> shifts(state.stars.size());
+  for (const Body& before : hierarchies_of(state, constants::gravity, HUGE_VAL)) {
+    Body after = before;
+    KeplerOrbit& orbit = after.orbits.back().kepler;
     const auto newborn = [&](std::uint32_t row) {
       return appearance(population.model, state.lives[row].star, birth);
     };
     const double least =
         least_clearance * constants::solar_radius_in_pc *
-        stellar::least_pericentre(newborn(each.rows.first), newborn(each.rows.second));
-    if (each.orbit.pericentre() >= least) continue;
-    const double a = std::max(each.orbit.semi_major_axis(), least);
-    const double apocentre = 2 * a - least;
-    each.orbit = encounters::circle_through(each.orbit, each.orbit.gm, apocentre);
-    each.orbit.velocity = std::sqrt(least / a) * each.orbit.velocity;
+        stellar::least_pericentre(newborn(after.row), newborn(after.orbits.back().second));
+    if (orbit.pericentre() >= least) continue;
+    const double a = std::max(orbit.semi_major_axis(), least);
+    orbit = orbits::circle_through(orbit, orbit.gm, 2 * a - least);
+    orbit.velocity = std::sqrt(least / a) * orbit.velocity;
+    add_shifts(before, after, shifts);
   }
   Changes changes;
-  const std::vector<PhasePoint> shifts = shifts_between(before, after, state.stars.size());
   for (std::uint32_t row = 0; row < shifts.size(); ++row) {
     changes.edits.push_back(
         {row, state.stars.mass[row], shifts[row].velocity, shifts[row].position});
   }
-  apply(changes, state);
+  apply(changes, constants::gravity, state);
 }
 
 /// In steps, because a binary is followed only as far as a supernova in each.
@@ -101,14 +99,14 @@ void grow_old(State& state, const stellar::Population& population, double age) {
   for (double done = 0; done < age;) {
     const double next = std::min(std::max(1.5 * done, 3.0), age);
     apply(ageing(population, state, birth + done, next < age ? birth + next : population.start),
-          state);
+          constants::gravity, state);
     done = next;
   }
 }
 
 /// The binaries, and then the orbits of any third stars and planets.
 std::vector<RowPair> links_of(const State& state, bool has_hierarchies) {
-  std::vector<RowPair> links(state.close.begin(), state.close.end());
+  std::vector<RowPair> links = state.bound_pairs;
   if (!has_hierarchies) return links;
   const Multiples found =
       find_multiples(state.stars, Neighbours(state.stars), {constants::gravity});
@@ -194,7 +192,7 @@ std::vector<Life> first_lives(Particles& stars, const stellar::Population& popul
   for (std::size_t i = 0; i < stored.spin.size(); ++i) state.lives[i].spin = stored.spin[i];
   if (!population.has_types() || (!provenance.is_generated && age == 0)) return state.lives;
 
-  state.close = rows_of_binaries(stars);
+  state.bound_pairs = rows_of_binaries(stars);
   state.stars = std::move(stars);
   const double mass_at_birth = total_mass(state.stars);
   if (provenance.is_generated) part_binaries(state, population, birth);

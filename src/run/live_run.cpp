@@ -181,7 +181,7 @@ void LiveRun::edit(const std::function<Changes(const Editor&)>& ask) {
   const Changes changes = ask(Editor(setup(), now_));
   if (!changes.alters_stars()) return;
   State edited = now_.sample.state();
-  apply(changes, edited);
+  apply(changes, setup().settings.gravity.constant, edited);
   validate_stars(edited.stars, "after this change", setup().settings.gravity.softening != 0);
   attempt([&] {
     const std::optional<double> scale = new_energy_scale(edited.stars);
@@ -227,6 +227,7 @@ void LiveRun::save(const std::filesystem::path& path, bool overwrite) const {
     rows.sync();
     EventsFile log(draft.events(), event_columns(setup()));
     log.append(events_);
+    log.append(open_events());
     log.sync();
     write_snapshot(draft.snapshot(0), state);
   } catch (...) {

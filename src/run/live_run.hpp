@@ -31,6 +31,8 @@ class LiveRun {
   Snapshot snapshot() const;
   std::vector<Column> diagnostics() const { return diagnostics_row(setup(), now_, energy_error()); }
   const Events& events() const { return events_; }
+  /// Those of the interval that the pause lies in, which are logged when it ends.
+  const Events& open_events() const { return now_.sample.events; }
   std::vector<std::string> take_warnings();
 
   /// IDs that no star of this run has had.

@@ -26,17 +26,17 @@ PhasePoint GalacticPath::at(double time) const {
 PhasePoint GalacticPath::follow(const PhasePoint& from, double begin, double end,
                                 Steps& steps) const {
   namespace odeint = boost::numeric::odeint;
-  using Point = std::vector<double>;
+  using OrbitPoint = std::vector<double>;
   const double start = gravity_.history.start;
   const double tolerance = satellite_.gm > 0 ? 1e-11 : 1e-13;  // Densities have fewer digits.
   constexpr int most_evaluations = 10'000'000;
   if (begin == end) return from;
 
-  const auto point_of = [](const Point& now) {
+  const auto point_of = [](const OrbitPoint& now) {
     return PhasePoint{{now[0], now[1], now[2]}, {now[3], now[4], now[5]}};
   };
   int evaluations = 0;
-  const auto rates = [&](const Point& now, Point& rate, double time) {
+  const auto rates = [&](const OrbitPoint& now, OrbitPoint& rate, double time) {
     const PhasePoint point = point_of(now);
     const ChangingField changing = gravity_.history.at({time - start, time - start});
     Vec3 pull = field_acceleration(gravity_.field, point.position) +
@@ -50,11 +50,11 @@ PhasePoint GalacticPath::follow(const PhasePoint& from, double begin, double end
     rate = {now[3], now[4], now[5], pull.x, pull.y, pull.z};
   };
   const auto& [x, v] = from;
-  Point state{x.x, x.y, x.z, v.x, v.y, v.z};
+  OrbitPoint state{x.x, x.y, x.z, v.x, v.y, v.z};
   odeint::integrate_adaptive(
-      odeint::make_controlled<odeint::runge_kutta_fehlberg78<Point>>(tolerance, tolerance), rates,
-      state, begin, end, (end - begin) / 1024,
-      [&](const Point& now, double time) { steps[std::abs(time)] = point_of(now); });
+      odeint::make_controlled<odeint::runge_kutta_fehlberg78<OrbitPoint>>(tolerance, tolerance),
+      rates, state, begin, end, (end - begin) / 1024,
+      [&](const OrbitPoint& now, double time) { steps[std::abs(time)] = point_of(now); });
   return point_of(state);
 }
 

@@ -22,6 +22,12 @@ void Recorder::log_events() {
   if (!events.empty()) on_leader(team_, [&] { events_->append(events); });
 }
 
+void Recorder::log_open_events() {
+  const Events events = std::exchange(open_events_, {});
+  if (!events.empty() && run_.logged_time() == open_since_)
+    on_leader(team_, [&] { events_->append(events); });
+}
+
 void Recorder::record(Output output) {
   log_events();
   Restart restart = run_.restart();
@@ -29,6 +35,11 @@ void Recorder::record(Output output) {
     rows_->append(cells_of(diagnostics_row(setup_, output, restart.ledger.energy_error)));
   });
   const bool is_snapshot = output.when.snapshot;
+  if (is_snapshot) {
+    open_events_ = output.sample.events;
+    open_since_ = run_.logged_time();
+  }
+  if (run_.finished()) log_open_events();
   const FieldClock clock = output.sample.clock;
   const Diagnostics measured = is_snapshot ? output.diagnostics : Diagnostics{};
   last_ = snapshot_of(setup_, std::move(output));

@@ -27,6 +27,9 @@ class Recorder {
   /// A later state, between outputs.
   void checkpoint();
 
+  /// When the run stops: what has led to the last snapshot within an interval that has not ended.
+  void log_open_events();
+
  private:
   void sync_rows() const;
   void write_checkpoint(const Snapshot& state);
@@ -38,6 +41,8 @@ class Recorder {
   std::optional<LogFile> rows_;  ///< Only the leader's files are open.
   std::optional<EventsFile> events_;
   Snapshot last_;
+  Events open_events_;     ///< Of the last snapshot,
+  double open_since_ = 0;  ///< and the start of its interval.
 };
 
 }  // namespace kickdrift

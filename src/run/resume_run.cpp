@@ -51,7 +51,8 @@ RunStatus go_on(const Setup& setup, Snapshot state, const RunFolder& folder, con
     prepare();
     const double direction = setup.timeline.direction();
     const auto cut_back = [&](const fs::path& file, double time) {
-      return LogFile::drop_rows_after(file, time_in_nbody(setup.units, time), direction);
+      return LogFile::drop_rows_after(file, time_in_nbody(setup.units, time), direction,
+                                      run.finished());
     };
     const RowCounts left{cut_back(folder.diagnostics(), ledger.last_output_time),
                          cut_back(folder.events(), run.logged_time())};

@@ -13,12 +13,16 @@
 namespace kickdrift {
 namespace {
 
-void check_first_forces(Backend& backend, Particles stars, Processor processor) {
+/// `nested` sums the smooth law of its `split_radius`, and the others Newton's.
+void check_first_forces(Backend& backend, Particles stars, std::optional<double> split_radius,
+                        Processor processor) {
   constexpr std::size_t sample = 32;
   stars.position_low.clear();
-  backend.update_forces();
+  const std::optional<Shell> shell =
+      split_radius ? std::optional(Shell{*split_radius}) : std::nullopt;
+  const std::vector<Vec3> forces = first_forces(backend, stars, shell);
   const ForceError error =
-      compare_with_reference(stars, backend.gravity(), backend.accelerations(), sample);
+      compare_with_reference(stars, backend.gravity().at({}), forces, sample, shell);
   if (error.acceptable()) return;
   throw MachineError(
       fmt::format("the {} back end's first force on star {} is off by {:.2g} times what rounding "
@@ -31,6 +35,7 @@ void check_first_forces(Backend& backend, Particles stars, Processor processor) 
 Stepping stepping_of(const Setup& setup) {
   Stepping stepping{
       .dt = setup.timeline.direction() * setup.units.run.from_clock(setup.timeline.dt),
+      .split_radius = setup.settings.split_radius.value_or(0),
       .tolerance = setup.settings.tolerance,
       .energy_scale = setup.energy_scale,
       .henon = setup.units.henon,
@@ -96,7 +101,7 @@ Run::Run(Setup setup, const Hardware& hardware, const std::optional<Restart>& re
               .relaxation_time = setup_.units.relaxation_time},
       next_(setup_.timeline.first()) {
   setup_.spares_gpu = hardware_.processor != hardware.processor;
-  check_first_forces(*backend_, setup_.stars, hardware_.processor);
+  check_first_forces(*backend_, setup_.stars, setup_.settings.split_radius, hardware_.processor);
   const Integrator& integrator = *setup_.settings.integrator;
   method_ = integrator.make(*backend_, *integrator.recipe, stepping_of(setup_));
   if (restart) {
@@ -217,7 +222,7 @@ Restart Run::restart() {
 
 std::optional<Particles> Run::current_stars() {
   if (driver_->time() <= steps_to_last_output()) return std::nullopt;
-  const Particles& stars = driver_->current_stars();
+  Particles stars = driver_->current_stars();
   if (!std::ranges::all_of(stars.position, is_finite) ||
       !std::ranges::all_of(stars.velocity, is_finite)) {
     give_up(status().time, NAN);

@@ -4,8 +4,8 @@
 #include <cmath>
 
 #include "core/limits.hpp"
-#include "dynamics/nested/defaults.hpp"
-#include "dynamics/nested/tuner.hpp"
+#include "core/thresholds.hpp"
+#include "dynamics/ladder/tuner.hpp"
 #include "io/snapshot.hpp"
 #include "run/default_method.hpp"
 #include "run/faster_processor.hpp"
@@ -20,69 +20,54 @@ void require_end(Document& document) {
   if (!document.has("run.end")) document.refuse("run.end", "a run needs the time at which it ends");
 }
 
-/// The first step and radius of a run that goes on to choose them for itself.
-NestedSettings first_choice(const InitialState& state, bool on_gpu) {
-  const Settings& settings = state.settings;
-  const Measurement& measurement = state.measurement;
-  const double tolerance = settings.tolerance.value_or(default_tolerance(state.stars));
-  return encounters::first_settings(state.stars, measurement.potential, measurement.diagnostics,
-                                    settings.gravity,
-                                    {.tolerance = tolerance,
-                                     .energy_scale = measurement.scales.energy_scale,
-                                     .henon = state.units.henon,
-                                     .freedom = {.on_gpu = on_gpu}});
-}
-
-NestedSettings choose_nested(InitialState& state, Document& document, const Freedom& freedom) {
+/// Returns the first step of `nested`.
+double choose_nested(InitialState& state, Document& document, const Freedom& freedom) {
   Settings& settings = state.settings;
   const RunUnits units = state.units.run;
-  const NestedSettings nested =
-      freedom.of_step
-          ? first_choice(state, freedom.on_gpu)
-          : nested_defaults(
-                state.stars, settings.gravity, state.units.henon, freedom.on_gpu,
-                settings.dt ? std::optional(units.from_clock(*settings.dt)) : std::nullopt,
-                settings.split_radius, settings.tolerance);
+  if (!settings.tolerance) {
+    settings.tolerance = ladder::default_tolerance(state.stars);
+    document.put("run.tolerance", {*settings.tolerance});
+  }
+  const Measurement& measurement = state.measurement;
+  const ladder::FirstRung first = ladder::first_rung(
+      state.stars, measurement.potential, measurement.diagnostics, settings.gravity,
+      {.dt = units.from_clock(settings.dt.value_or(0)),
+       .split_radius = settings.split_radius.value_or(0),
+       .tolerance = settings.tolerance,
+       .energy_scale = measurement.scales.energy_scale,
+       .henon = state.units.henon,
+       .freedom = freedom});
   if (!settings.split_radius) {
     put_automatic(document, "run.split_radius",
-                  value_of(nested.split_radius, measures::length, units));
+                  value_of(first.split_radius, measures::length, units));
   }
-  if (!settings.tolerance) document.put("run.tolerance", {nested.tolerance});
-  settings.split_radius = settings.gravity.split_radius = nested.split_radius;
-  settings.tolerance = nested.tolerance;
-  const bool cancels_net_force = freedom.of_step && !freedom.on_gpu;
-  if (settings.precision_is_auto && !single_is_enough(state, nested.tolerance, cancels_net_force)) {
+  settings.split_radius = first.split_radius;
+  // Measured: the rounding of the sums in single precision is 9e-11 of the energy in an interval.
+  if (settings.precision_is_auto &&
+      (*settings.tolerance < 9e-10 || state.stars.size() < thresholds::fewest_for_floats)) {
     settings.gravity.precision = Precision::fp64;
   }
-  return nested;
+  return first.dt;
 }
 
-/// As in Setup.
-struct Stride {
-  double cost_of_orbit = 1;
-  double steps_at_a_time = 1;
-};
-
-/// Chooses what the scenario leaves open of the method, and puts it in `document` too.
-Stride choose_method(InitialState& state, Document& document, const Freedom& freedom) {
+/// Chooses what the scenario leaves open of the method, and puts it in `document` too. Returns how
+/// many times shorter the field has made the default step.
+double choose_method(InitialState& state, Document& document, const Freedom& freedom) {
   Settings& settings = state.settings;
   const RunUnits units = state.units.run;
   const Integrator& integrator = *settings.integrator;
-  const NestedSettings chosen = integrator.is_collisional
-                                    ? choose_nested(state, document, freedom)
-                                    : NestedSettings{.dt = default_fixed_step(state)};
+  const bool is_nested = integrator.is_collisional;
+  const double dt = is_nested ? choose_nested(state, document, freedom)
+                              : step_for_changing_field(state, default_fixed_step(state));
   if (settings.precision_is_auto) {
     put_automatic(document, "gravity.precision",
                   {std::string(name_of(settings.gravity.precision))});
   }
-  if (settings.dt) return {};
-  const double dt = freedom.of_step ? chosen.dt : step_for_changing_field(state, chosen.dt);
-  const double allowed = integrator.is_collisional ? 1e-5 : 1e-3;
-  const double shortened =
-      freedom.of_step ? dt : step_for_orbit(state, *integrator.recipe, dt, allowed);
+  if (settings.dt) return 1;
+  const double shortened = is_nested ? dt : step_for_orbit(state, *integrator.recipe, dt);
   settings.dt = units.to_clock(shortened);
   put_automatic(document, "run.dt", value_of(*settings.dt, measures::time, units));
-  return {dt / shortened, chosen.steps_at_a_time};
+  return dt / shortened;
 }
 
 /// Adds the default outputs, and the scenario from which a run would take the very same values.
@@ -90,12 +75,11 @@ void complete(Setup& setup, Document& document) {
   Settings& settings = setup.settings;
   const RunUnits units = setup.units.run;
   const double dt = settings.dt.value();
-  const double stride = setup.steps_at_a_time * dt;
   const double span = std::abs(settings.end.value() - settings.start);
   const double length = span > 0 ? span : 10 * units.to_clock(setup.units.henon.time());
   if (!settings.snapshot_every) settings.snapshot_every = length / 10;
   if (!settings.diagnostics_every) {
-    settings.diagnostics_every = std::max(std::round(length / 100 / stride), 1.0) * stride;
+    settings.diagnostics_every = std::max(std::round(length / 100 / dt), 1.0) * dt;
   }
   setup.timeline = {settings.start, *settings.end, dt, *settings.snapshot_every,
                     *settings.diagnostics_every};
@@ -108,12 +92,12 @@ void complete(Setup& setup, Document& document) {
 
 Setup set_up_from(InitialState state, Document& document, const Hardware& hardware) {
   const Settings& given = state.settings;
-  const Freedom freedom{
-      .of_step = given.integrator->is_collisional && !given.dt && !given.split_radius,
-      .of_precision = given.integrator->is_collisional && given.precision_is_auto,
-      .on_gpu =
-          hardware.processor == Processor::cuda && !should_take_cpu(hardware, state.stars.size())};
-  const auto [cost_of_orbit, steps_at_a_time] = choose_method(state, document, freedom);
+  const Freedom freedom{.of_step = !given.dt,
+                        .of_radius = !given.split_radius,
+                        .of_precision = given.integrator->is_collisional && given.precision_is_auto,
+                        .on_gpu = hardware.processor == Processor::cuda &&
+                                  !should_take_cpu(hardware, state.stars.size())};
+  const double cost_of_orbit = choose_method(state, document, freedom);
   Setup setup{
       .stars = std::move(state.stars),
       .population = std::move(state.population),
@@ -127,7 +111,6 @@ Setup set_up_from(InitialState state, Document& document, const Hardware& hardwa
       .is_evolved = state.earlier_energy_scale.has_value(),
       .makes_binaries = document.has("cluster.binaries"),
       .cost_of_orbit = cost_of_orbit,
-      .steps_at_a_time = steps_at_a_time,
       .warnings = std::move(state.warnings)};
   setup.arrival = Arrival::of(document, setup.settings, setup.units.run);
   complete(setup, document);

@@ -28,9 +28,8 @@ struct Setup {
   std::optional<Diagnostics> at_start;  ///< Absent when a run is resumed.
   bool is_evolved = false;              ///< Whether the stars come from an earlier run.
   bool makes_binaries = false;
-  double cost_of_orbit = 1;    ///< How many times shorter the field made the default step.
-  double steps_at_a_time = 1;  ///< At the start. An output in between costs extra sums.
-  bool spares_gpu = false;  ///< Whether `Run` has taken the CPU, as faster than the GPU on offer.
+  double cost_of_orbit = 1;  ///< How many times shorter the field made the default step.
+  bool spares_gpu = false;   ///< Whether `Run` has taken the CPU, as faster than the GPU on offer.
   BackendTimes* times = nullptr;      ///< For the benchmark.
   std::vector<std::string> warnings;  ///< About the stars.
 };

@@ -1,12 +1,15 @@
 #include "scatter/experiment.hpp"
 
 #include <algorithm>
+#include <boost/container/static_vector.hpp>
 #include <cmath>
 
-#include "dynamics/few_body/close_pair.hpp"
+#include "orbits/close_range.hpp"
 
 namespace kickdrift::scattering {
 namespace {
+
+using namespace orbits;
 
 constexpr double sleeping_tide = final_tide / 10;
 constexpr double waking_tide = 2 * sleeping_tide;
@@ -30,19 +33,24 @@ KeplerOrbit with_gain(const Star& first, const Star& second, const KeplerOrbit& 
   return orbit.scaled(static_cast<double>(energy / (energy + gain)));
 }
 
+/// With the size of the first.
+Star centre_of_mass(const Star& first, const Star& second) {
+  return {join({first, 0}, {second, 1}).centre, first.radius};
+}
+
+/// Puts two stars on `orbit` about `centre`.
+void place(Star& first, Star& second, const Point& centre, const KeplerOrbit& orbit) {
+  const Orbit between{.second = 1, .first_gm = first.gm, .second_gm = second.gm, .kepler = orbit};
+  for_each_star({&between, 1}, 0, centre, [&](std::uint32_t row, const Point& star) {
+    static_cast<Point&>(row == 0 ? first : second) = star;
+  });
+}
+
 /// The time in which two bodies could meet.
 double meeting_time(const Star& one, const Star& other) {
   const KeplerOrbit orbit = orbit_of(one, other);
   const double distance = norm(orbit.separation);
   return distance / std::sqrt(norm_squared(orbit.velocity) + orbit.gm / distance);
-}
-
-bool have_touched(const KeplerOrbit& orbit, double contact, double elapsed) {
-  if (norm_squared(orbit.separation) < contact * contact) return true;
-  const double momentum2 = norm_squared(cross(orbit.separation, orbit.velocity));
-  if (momentum2 >= contact * (contact * norm_squared(orbit.velocity) + 2 * orbit.gm)) return false;
-  const double since_pericentre = -pass_pericentre(orbit).duration / 2;
-  return orbit.pericentre() < contact && since_pericentre >= 0 && since_pericentre <= elapsed;
 }
 
 }  // namespace
@@ -71,48 +79,57 @@ long double Experiment::energy() const {
 
 Hierarchy Experiment::hierarchy() const {
   Hierarchy all;
-  for (std::size_t i = 0; i < most_stars; ++i) {
-    if (const auto& binary = sleepers_[i])
-      all.add_binary(bodies_[i], binary->second.id, binary->orbit);
-    if (is_single(i)) all.add_star(bodies_[i]);
+  for (std::uint32_t i = 0; i < most_stars; ++i) {
+    if (bodies_[i].gm == 0) continue;
+    Body& body = all.emplace_back(Body{bodies_[i], i});
+    if (const auto& binary = sleepers_[i]) {
+      body.orbits.push_back({i, binary->second_row, 0, Motion::averaged, binary->first.gm,
+                             binary->second.gm, binary->orbit});
+    }
   }
-  all.nest();
+  nest(all, [](const Orbit& /*orbit*/) { return true; });
   return all;
 }
 
-double Experiment::tide_on_binary(const Hierarchy::Node& binary, const Hierarchy& all) const {
-  const std::uint64_t second = all.nodes()[binary.second].centre.id;
+double Experiment::tide_on_binary(RowPair rows, double apocentre) const {
+  const Star centre = sleepers_[rows.first]
+                          ? bodies_[rows.first]
+                          : centre_of_mass(bodies_[rows.first], bodies_[rows.second]);
   double tide = 0;
-  for (const Star& other : bodies_) {
-    if (other.gm == 0 || other.id == binary.centre.id || other.id == second) continue;
-    tide += tide_on(binary.centre, binary.apocentre, other);
+  for (std::uint32_t i = 0; i < most_stars; ++i) {
+    if (bodies_[i].gm == 0 || i == rows.first || i == rows.second) continue;
+    tide += tide_on(centre, apocentre, bodies_[i]);
   }
   return tide;
 }
 
+bool Experiment::will_collide(const Orbit& binary) const {
+  if (binary.motion == Motion::averaged) return false;  // Or it would not have been put to sleep.
+  return binary.kepler.pericentre() < bodies_[binary.first].radius + bodies_[binary.second].radius;
+}
+
+void Experiment::review_binary(const Orbit& binary) {
+  const auto [first, second] = std::minmax(binary.first, binary.second);
+  const double tide = tide_on_binary({first, second}, binary.kepler.apocentre());
+  if (tide > waking_tide) wake(first);
+  if (tide < sleeping_tide && is_single(first) && !will_collide(binary))
+    put_to_sleep(first, second);
+}
+
 bool Experiment::review() {
   const Hierarchy all = hierarchy();
-  const auto will_collide = [&](const Hierarchy::Node& node) {
-    if (!all.is_binary(node)) return false;
-    const std::span nodes = all.nodes();
-    return node.orbit->pericentre() <
-           nodes[node.first].centre.radius + nodes[node.second].centre.radius;
-  };
+  bool has_collision_ahead = false;
+  for (const Body& body : all) {
+    for_each_binary(body,
+                    [&](const Orbit& binary) { has_collision_ahead |= will_collide(binary); });
+  }
   // Stars that came from infinity cannot all stay together, unless they have lost energy.
-  if ((has_dissipated_ || all.top_count() > 1) && all.is_final() &&
-      std::ranges::none_of(all.nodes(), will_collide)) {
+  if ((has_dissipated_ || all.size() > 1) && !has_collision_ahead && is_final(all)) {
     for (std::size_t i = 0; i < most_stars; ++i) wake(i);
     return true;
   }
-  for (const Hierarchy::Node& node : all.nodes()) {
-    if (!all.is_binary(node)) continue;
-    const std::size_t first = node.centre.id;
-    const double tide = tide_on_binary(node, all);
-    if (tide > waking_tide) wake(first);
-    if (tide < sleeping_tide && is_single(first) && !will_collide(node)) {
-      put_to_sleep(first, all.nodes()[node.second].centre.id);
-    }
-  }
+  for (const Body& body : all)
+    for_each_binary(body, [&](const Orbit& binary) { review_binary(binary); });
   return false;
 }
 
@@ -120,8 +137,9 @@ bool Experiment::review() {
 void Experiment::put_to_sleep(std::size_t first, std::size_t second) {
   const long double before = energy();
   const Star one = bodies_[first];
-  const Star other = std::exchange(bodies_[second], {.id = second});
-  Sleeper& binary = sleepers_[first].emplace(Sleeper{one, other, orbit_of(one, other), time_});
+  const Star other = std::exchange(bodies_[second], {});
+  Sleeper& binary = sleepers_[first].emplace(
+      Sleeper{one, other, static_cast<std::uint32_t>(second), orbit_of(one, other), time_});
   bodies_[first] = centre_of_mass(one, other);
   binary.orbit = with_gain(one, other, binary.orbit, before - energy());
   has_changed_ = true;
@@ -130,17 +148,17 @@ void Experiment::put_to_sleep(std::size_t first, std::size_t second) {
 void Experiment::wake(std::size_t first) {
   if (!sleepers_[first]) return;
   const long double before = energy();
-  const auto [one, other, orbit, since] = *std::exchange(sleepers_[first], std::nullopt);
+  const auto [one, other, second, orbit, since] = *std::exchange(sleepers_[first], std::nullopt);
   const Star centre = std::exchange(bodies_[first], one);
-  bodies_[other.id] = other;
+  bodies_[second] = other;
   KeplerOrbit now = kepler_drift(orbit, time_ - since);
-  place(bodies_[first], bodies_[other.id], centre, now);
+  place(bodies_[first], bodies_[second], centre, now);
   for (int round = 0; round < 2; ++round) {
     now = with_gain(one, other, now, before - energy());
-    place(bodies_[first], bodies_[other.id], centre, now);
+    place(bodies_[first], bodies_[second], centre, now);
   }
   has_changed_ = true;
-  correct_pair(first, other.id, time_ - since);
+  correct_pair(first, second, time_ - since);
 }
 
 void Experiment::correct_at_close_range(double step) {
@@ -157,14 +175,13 @@ void Experiment::correct_pair(std::size_t first, std::size_t second, double elap
   Star& other = bodies_[second];
   const KeplerOrbit orbit = orbit_of(one, other);
   const double contact = one.radius + other.radius;
-  bool merges = have_touched(orbit, contact, elapsed);
-  std::optional<encounters::ClosePair::Outcome> bent;
+  bool merges = since_contact(orbit, contact, elapsed).has_value();
+  std::optional<ClosePair::Outcome> bent;
   if (has_relativity_ && !merges) {
-    const encounters::ClosePair pair({one.gm, 0, true}, {other.gm, 0, true}, true);
-    bent = pair.after(orbit, elapsed);
-    merges = pair.is_held(orbit) || (bent && bent->collides);
+    bent = ClosePair({one.gm, 0, true}, {other.gm, 0, true}, true).after(orbit, elapsed);
     // A binary that has slept may have shrunk to contact many orbits ago.
-    merges |= bent && bent->orbit.pericentre() < contact && elapsed > meeting_time(one, other);
+    merges = bent && (bent->since_collision ||
+                      (bent->orbit.pericentre() < contact && elapsed > meeting_time(one, other)));
   }
   if (!merges && !bent) return;
 
@@ -173,7 +190,7 @@ void Experiment::correct_pair(std::size_t first, std::size_t second, double elap
   if (merges) {
     one = centre;
     one.radius = contact;
-    other = {.id = second};
+    other = {};
   } else {
     place(one, other, centre, bent->orbit);
   }
@@ -214,20 +231,27 @@ Result Experiment::finish(bool is_resolved) {
   if (!is_resolved) return result;
 
   const Hierarchy all = hierarchy();
-  std::size_t orbits = 0;
+  boost::container::static_vector<FinalOrbit, most_stars> found;
   bool is_nested = false;
   bool has_new_binary = false;
-  boost::container::static_vector<Star, most_stars> parting;
-  for (const Hierarchy::Node& node : all.nodes()) {
-    if (node.is_top) parting.push_back(node.centre);
-    if (!node.orbit || orbits == result.orbits.size()) continue;
-    const auto first = static_cast<std::int64_t>(node.centre.id);
-    const auto second = static_cast<std::int64_t>(all.nodes()[node.second].centre.id);
-    result.orbits[orbits++] = {{first, second}, node.orbit->elements()};
-    is_nested |= !all.is_binary(node);
-    has_new_binary |= first / 2 != second / 2;
+  for (const Body& body : all) {
+    std::array<std::int64_t, most_stars> least{0, 1, 2, 3};  // Of the part that each star heads.
+    for (const Orbit& orbit : body.orbits) {
+      const auto [first, second] = std::pair<std::int64_t, std::int64_t>(
+          std::minmax(least[orbit.first], least[orbit.second]));
+      least[orbit.first] = first;
+      found.push_back({{first, second}, orbit.kepler.elements()});
+      has_new_binary |= first / 2 != second / 2;
+    }
+    is_nested |= body.orbits.size() > 1;
   }
-  if (parting.size() == 2) result.speed = std::sqrt(2 * orbit_of(parting[0], parting[1]).energy());
+  std::stable_sort(found.begin(), found.end(), [](const FinalOrbit& one, const FinalOrbit& other) {
+    return one.elements.semi_major_axis < other.elements.semi_major_axis;
+  });
+  const std::size_t orbits = std::min(found.size(), result.orbits.size());
+  std::copy_n(found.begin(), orbits, result.orbits.begin());
+  if (all.size() == 2)
+    result.speed = std::sqrt(2 * orbit_of(all[0].centre, all[1].centre).energy());
   result.outcome = has_merged_                ? Outcome::merger
                    : is_nested                ? Outcome::triple
                    : has_new_binary           ? Outcome::exchange

@@ -10,13 +10,19 @@
 
 namespace kickdrift::scattering {
 
+inline constexpr std::size_t most_stars = 4;
+
+struct Star : Point {
+  double radius = 0;
+};
+
 enum class Outcome : std::uint8_t { flyby, exchange, ionisation, triple, merger, unresolved };
 
 inline constexpr auto outcome_names = std::to_array<std::string_view>(
     {"flyby", "exchange", "ionisation", "triple", "merger", "unresolved"});
 
-/// Stars 0 and 1 are a binary, and so are 2 and 3 if there are four. A star's ID is its number, and
-/// its `radius` is its size. One that has no mass is not there.
+/// Stars 0 and 1 are a binary, and so are 2 and 3 if there are four. One that has no mass is not
+/// there.
 using Stars = std::array<Star, most_stars>;
 
 /// A bound orbit. A multiple that is on it goes by the least of its stars' numbers.
@@ -66,8 +72,9 @@ class Experiment {
 
  private:
   struct Sleeper {
-    Star first;  ///< For their masses, sizes and IDs.
+    Star first;  ///< For their masses and sizes.
     Star second;
+    std::uint32_t second_row;
     KeplerOrbit orbit;
     double since = 0;
   };
@@ -75,7 +82,9 @@ class Experiment {
   bool is_single(std::size_t i) const { return bodies_[i].gm > 0 && !sleepers_[i]; }
   Hierarchy hierarchy() const;
   long double energy() const;
-  double tide_on_binary(const Hierarchy::Node& binary, const Hierarchy& all) const;
+  double tide_on_binary(RowPair rows, double apocentre) const;
+  void review_binary(const Orbit& binary);
+  bool will_collide(const Orbit& binary) const;
   void put_to_sleep(std::size_t first, std::size_t second);
   void wake(std::size_t first);
   void correct_pair(std::size_t first, std::size_t second, double elapsed);

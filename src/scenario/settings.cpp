@@ -156,7 +156,6 @@ Settings StatedSettings::in(const UnitSystem& units) const {
   }
   settings.dt = sized(dt_);
   settings.split_radius = sized(split_radius_);
-  settings.gravity.split_radius = settings.split_radius.value_or(0);
   settings.snapshot_every = sized(snapshot_every_);
   settings.diagnostics_every = sized(diagnostics_every_);
   settings.slope_min_mass = sized(slope_min_mass_);
@@ -170,7 +169,7 @@ Settings StatedSettings::in(const UnitSystem& units) const {
 
 void check_intervals(const Document& document, const Settings& settings) {
   check_tides(document, settings);
-  if (is_automatic(document, "run.dt") && is_automatic(document, "run.split_radius")) {
+  if (is_automatic(document, "run.dt") && document.has("run.split_radius")) {
     check_count(document, "run.dt", settings.dt.value(), settings, limits::first_steps,
                 "of its first steps");
   } else {

@@ -43,7 +43,33 @@ TEST_CASE("a changing field pulls as the reference does, and its power is its en
       return energy;
     };
     const double rate = (energy_after(1e-5) - energy_after(-1e-5)) / 2e-5;
-    CHECK(backend->field_power() == doctest::Approx(rate).scale(0).epsilon(1e-6));
+    CHECK(backend->frame().field_power() == doctest::Approx(rate).scale(0).epsilon(1e-6));
+  }
+}
+
+TEST_CASE("a shell takes a changing field and its power as the back end's own stars do") {
+  Particles stars = uneven_trial_cluster(300);
+  stars.origin = {{3, 0.5, 0.2}, {0.1, -1, 0}};
+  Gravity gravity = living_galaxy();
+  gravity.softening = 0;
+  const FieldClock clock{0.3};
+  for (const auto& each : usable_backends()) {
+    const auto backend = each.make(stars, gravity);
+    backend->set_clock(clock);
+    backend->update_forces();
+    const auto sums = backend->shell_sums(Precision::fp64);
+    sums->load(stars.mass, stars.position);
+    for (const Shell& shell : {Shell{0.3}, Shell{}}) {
+      INFO(each.name, ", from ", shell.inner);
+      std::vector<Vec3> forces(stars.size());
+      Frame frame(stars.origin, clock);
+      frame.update_forces(gravity, 0, [&](const FieldView& view) {
+        return sums->sum(shell, &view, stars.position, forces);
+      });
+      CHECK(compare_with_reference(stars, gravity.at(clock), forces, 300, shell).acceptable());
+      CHECK(frame.field_power() ==
+            doctest::Approx(backend->frame().field_power()).scale(0).epsilon(1e-13));
+    }
   }
 }
 

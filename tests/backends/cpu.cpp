@@ -23,10 +23,10 @@ TEST_CASE("every instruction set matches the reference") {
   on_every_instruction_set([] {
     for (const std::size_t n : {1, 2, 3, 15, 16, 17, 33, 399, 400, 1000}) {
       const Particles stars = uneven_trial_cluster(n);
+      for (const ForceLaw& law : every_law()) check_forces({}, stars, law, 60);
       for (const Gravity& gravity : every_gravity()) {
-        const auto backend = make_backend({}, stars, gravity);
-        check_forces(*backend, stars, 60);
-        if (gravity.precision == Precision::fp32) check_potentials(*backend, stars);
+        if (gravity.precision == Precision::fp32)
+          check_potentials(*make_backend({}, stars, gravity), stars);
       }
     }
   });

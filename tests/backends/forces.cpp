@@ -40,10 +40,10 @@ TEST_CASE("forces and potentials match the reference at awkward N") {
     INFO(each.name);
     for (const std::size_t n : {1, 2, 3, 31, 33, 255, 257, 401}) {
       const Particles stars = uneven_trial_cluster(n);
+      for (const ForceLaw& law : every_law()) check_forces(each.hardware, stars, law);
       for (const Gravity& gravity : every_gravity()) {
-        const auto backend = each.make(stars, gravity);
-        check_forces(*backend, stars);
-        if (gravity.precision == Precision::fp32) check_potentials(*backend, stars);
+        if (gravity.precision == Precision::fp32)
+          check_potentials(*each.make(stars, gravity), stars);
       }
     }
   }
@@ -70,13 +70,11 @@ TEST_CASE("forces are right in any units and far from zero") {
   for (Vec3& position : cgs.position) position = parsec * (position + Vec3{8000, 0, 20});
   for (const auto& each : usable_backends()) {
     INFO(each.name);
-    for (Gravity gravity : every_gravity()) {
-      gravity.constant = 6.674e-8;
-      gravity.softening *= parsec;
-      gravity.split_radius *= parsec;
-      const auto backend = each.make(cgs, gravity);
-      check_forces(*backend, cgs);
-      CHECK(compare_with_reference(cgs, gravity, backend->accelerations(), 100).relative < 1e-4);
+    for (ForceLaw law : every_law()) {
+      law.gravity.constant = 6.674e-8;
+      law.gravity.softening *= parsec;
+      if (law.shell) law.shell->inner *= parsec;
+      CHECK(check_forces(each.hardware, cgs, law) < 1e-4);
     }
   }
 }
@@ -85,12 +83,12 @@ TEST_CASE("a massless star feels the others and pulls on none") {
   Particles stars = uneven_trial_cluster(2);
   stars.mass[1] = 0;
   for (const auto& each : usable_backends()) {
-    for (const Gravity& gravity : every_gravity()) {
-      INFO(each.name, ", ", label(gravity));
-      const auto backend = each.make(stars, gravity);
-      check_forces(*backend, stars);
-      CHECK(backend->accelerations()[0] == Vec3{});
-      CHECK(norm(backend->accelerations()[1]) > 0);
+    for (const ForceLaw& law : every_law()) {
+      INFO(each.name, ", ", label(law));
+      check_forces(each.hardware, stars, law);
+      const std::vector<Vec3> forces = forces_under(each.hardware, stars, law);
+      CHECK(forces[0] == Vec3{});
+      CHECK(norm(forces[1]) > 0);
     }
   }
 }
@@ -100,9 +98,8 @@ TEST_CASE("softened or smooth, two stars may share a point") {
   stars.position[35] = stars.position[2];
   for (const auto& each : usable_backends()) {
     INFO(each.name);
-    for (const Gravity& gravity : every_gravity()) {
-      if (gravity.softening + gravity.split_radius == 0) continue;
-      check_forces(*each.make(stars, gravity), stars);
+    for (const ForceLaw& law : every_law()) {
+      if (law.gravity.softening > 0 || law.shell) check_forces(each.hardware, stars, law);
     }
   }
 }
@@ -112,11 +109,11 @@ TEST_CASE("a position that is not a number spoils the forces, so that it cannot 
   Particles stars = sound;
   stars.position[7].y = std::numeric_limits<double>::quiet_NaN();
   for (const auto& each : usable_backends()) {
-    for (const Gravity& gravity : every_gravity()) {
-      INFO(each.name, ", ", label(gravity));
-      const auto backend = each.make(sound, gravity);
+    for (const ForceLaw& law : every_law()) {
+      INFO(each.name, ", ", label(law));
+      const auto backend = each.make(sound, law.gravity);
       backend->load(stars);
-      CHECK_FALSE(is_finite(forces_of(*backend)[7]));
+      CHECK_FALSE(is_finite(first_forces(*backend, stars, law.shell)[7]));
     }
   }
 }
@@ -131,6 +128,7 @@ TEST_CASE("every kind of field adds its tide") {
     INFO(each.name);
     for (const FieldTerm& term : terms) check_forces(*each.make(stars, {.field = {term}}), stars);
     check_forces(*each.make(stars, {.field = terms}), stars);
+    check_forces(each.hardware, stars, {{.field = terms}, Shell{0.3}});
   }
 }
 
@@ -147,16 +145,17 @@ TEST_CASE("the comparison with the reference rejects a missing pair and a NaN") 
   const Particles stars = uneven_trial_cluster(100);
   Particles without_one = stars;
   without_one.mass[50] = 0;
-  for (const Gravity& gravity : every_gravity()) {
-    INFO(label(gravity));
+  for (const ForceLaw& law : every_law()) {
+    INFO(label(law));
     std::vector<Vec3> forces;
     for (std::size_t i = 0; i < stars.size(); ++i) {
-      forces.push_back(reference_force(without_one, gravity, i).acceleration);
+      forces.push_back(reference_force(without_one, law.gravity, i, law.shell).acceleration);
     }
-    CHECK(compare_with_reference(without_one, gravity, forces, 100).acceptable());
-    CHECK_FALSE(compare_with_reference(stars, gravity, forces, 100).acceptable());
+    CHECK(compare_with_reference(without_one, law.gravity, forces, 100, law.shell).acceptable());
+    CHECK_FALSE(compare_with_reference(stars, law.gravity, forces, 100, law.shell).acceptable());
     forces.back().x = std::numeric_limits<double>::quiet_NaN();
-    CHECK_FALSE(compare_with_reference(without_one, gravity, forces, 2).acceptable());
+    CHECK_FALSE(
+        compare_with_reference(without_one, law.gravity, forces, 2, law.shell).acceptable());
   }
 }
 

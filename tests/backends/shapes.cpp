@@ -18,9 +18,13 @@ TEST_CASE("every launch shape matches the reference, whatever its slabs held bef
       INFO(name_of(each.shape));
       hardware.shape = each.shape;
       const Particles stars = uneven_trial_cluster(each.n);
-      const auto backend = make_backend(hardware, stars, each.gravity);
+      if (each.law.shell) {
+        check_forces(hardware, stars, each.law);
+        continue;
+      }
+      const auto backend = make_backend(hardware, stars, each.law.gravity);
       check_forces(*backend, stars);
-      if (each.gravity.precision == Precision::fp64) check_potentials(*backend, stars);
+      if (each.law.gravity.precision == Precision::fp64) check_potentials(*backend, stars);
     }
   }
 }

@@ -53,7 +53,7 @@ TEST_CASE("displaced forces are those at x + displacement a, and move no star") 
       const auto backend = each.make(stars, gravity);
       const std::vector<Vec3> forces = forces_of(*backend);
       Particles ahead = stars;
-      ahead.origin.position += 0.01 * backend->origin_acceleration();
+      ahead.origin.position += 0.01 * backend->frame().acceleration;
       for (std::size_t i = 0; i < stars.size(); ++i) ahead.position[i] += 0.01 * forces[i];
 
       backend->update_forces(0.01);

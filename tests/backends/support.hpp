@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -13,21 +14,45 @@
 
 namespace kickdrift {
 
-/// Every precision under each law: Newton's, softened, and smooth.
+/// Every precision under Newton's law, softened or not.
 inline std::vector<Gravity> every_gravity() {
   std::vector<Gravity> all;
   for (const Precision precision : precisions) {
     all.push_back({.precision = precision});
     all.push_back({.constant = 4.3, .softening = 0.05, .precision = precision});
-    all.push_back({.constant = 0.7, .split_radius = 0.3, .precision = precision});
+  }
+  return all;
+}
+
+/// A back end's own force, or one shell of it.
+struct ForceLaw {
+  Gravity gravity;
+  std::optional<Shell> shell;
+};
+
+/// Each of those, and every precision under the smooth law.
+inline std::vector<ForceLaw> every_law() {
+  std::vector<ForceLaw> all;
+  for (const Gravity& gravity : every_gravity()) {
+    all.push_back({gravity});
+    if (gravity.softening > 0)
+      all.push_back({{.constant = 0.7, .precision = gravity.precision}, Shell{0.3}});
   }
   return all;
 }
 
 inline std::string label(const Gravity& gravity) {
-  return std::string(name_of(gravity.precision)) + (gravity.softening > 0      ? ", softened"
-                                                    : gravity.split_radius > 0 ? ", smooth"
-                                                                               : ", unsoftened");
+  return std::string(name_of(gravity.precision)) +
+         (gravity.softening > 0 ? ", softened" : ", unsoftened");
+}
+
+inline std::string label(const ForceLaw& law) {
+  return label(law.gravity) + (law.shell ? ", smooth" : "");
+}
+
+inline std::vector<Vec3> forces_under(const Hardware& hardware, const Particles& stars,
+                                      const ForceLaw& law) {
+  return first_forces(*make_backend(hardware, stars, law.gravity), stars, law.shell);
 }
 
 inline std::vector<Vec3> forces_of(Backend& backend) {
@@ -55,6 +80,16 @@ inline void check_forces(Backend& backend, const Particles& stars, std::size_t s
       compare_with_reference(stars, backend.gravity(), forces_of(backend), sample);
   INFO(label(backend.gravity()), ", N = ", stars.size(), ", worst at row ", error.star);
   CHECK(error.of_tolerance <= 1);
+}
+
+/// The same on a new back end. Returns the largest relative error.
+inline double check_forces(const Hardware& hardware, const Particles& stars, const ForceLaw& law,
+                           std::size_t sample = 300) {
+  const ForceError error = compare_with_reference(
+      stars, law.gravity, forces_under(hardware, stars, law), sample, law.shell);
+  INFO(label(law), ", N = ", stars.size(), ", worst at row ", error.star);
+  CHECK(error.of_tolerance <= 1);
+  return error.relative;
 }
 
 /// The same for potentials, whose terms all have one sign, so that rounding cannot grow.

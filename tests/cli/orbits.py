@@ -73,4 +73,7 @@ def elements(stars):
 def events(kind=None, folder="out"):
     with Path(folder, "events.csv").open() as file:
         rows = [row for row in csv.DictReader(file) if kind in (None, row["kind"])]
-    return [{k: v if k == "kind" else float(v or "nan") for k, v in row.items()} for row in rows]
+    return [
+        {k: v if k in ("kind", "cause") else float(v or "nan") for k, v in row.items()}
+        for row in rows
+    ]

@@ -59,7 +59,7 @@ def empty(path):
 
 def flip_a_velocity(path):
     with h5py.File(path) as file:
-        offset = file["Restart/reals"].id.get_chunk_info(0).byte_offset
+        offset = file["Restart/start.stars.velocity"].id.get_chunk_info(0).byte_offset
     flip(path, offset + 5)
 
 

@@ -39,14 +39,15 @@ def history(rows, times, *pairs):
 
 
 # The first peaks are from REBOUND's IAS15, which takes 5 to 35 s for each. The time is the mean
-# over the top quarter of the peak, weighted by the excess.
+# over the top quarter of the peak, weighted by the excess. The fourth's e swings by 0.01 within an
+# outer orbit, and its peak is that of the mean over one, which the rings stand for.
 @pytest.mark.parametrize(
     ("system", "time", "peak"),
     [
         ((0, 1, 20, 0, 70), 17293, 0.8992),
         ((1, 1, 20, 0, 70), 24160, 0.8607),
         ((0.5, 1, 20, 0.4, 65), 17072, 0.8082),
-        ((0, 1, 26, 0.5, 60), 28671, 0.7688),
+        ((0, 1, 26, 0.5, 60), 28671, 0.7597),
         ((0.3, 2, 30, 0.6, 110), 17589, 0.9167),
         ((1, 3, 40, 0.3, 80), 53370, 0.9691),
     ],

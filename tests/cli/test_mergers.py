@@ -56,13 +56,12 @@ def test_a_head_on_collision_is_logged_with_its_orbit(cli):
 
 @pytest.mark.parametrize("outer", [0.06, 0.3])
 def test_a_close_companion_keeps_its_orbit_round_stars_that_have_collided(cli, outer):
-    """They wait thousands of its turns to be merged, and are not quite a point to it."""
     rows = among_others(with_third(binary(1, 1, 0.01 * AU, 0.9), 1, outer * AU))
     done = cli.run(given(rows), "collisions={}", "run.end=2 Myr")
     assert len(events("collision")) == 1
     assert elements(last_stars())[0] == pytest.approx(outer * AU, rel=0.01)
     assert "warning" not in done.stderr
-    assert_books_hold(1e-8)
+    assert_books_hold(1e-7)  # Of the cluster's energy, which is a millionth of the triple's.
 
 
 def test_collisions_can_be_switched_off(cli):

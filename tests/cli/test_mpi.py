@@ -153,7 +153,7 @@ def test_ranks_remove_the_same_stars_as_one_process(cli, ranks, on_standin):
         "cluster={model='plummer',n=24,virial_ratio=1.2}",
         "gravity={precision='double'}",
         "output=default",
-        "run={end=3,dt=0.03125,split_radius=0.25,tolerance=1e-4}",
+        "run={end=3,dt=0.015625,split_radius=0.25,tolerance=1e-4}",
         "escapers.remove_beyond=1.5",
     ]
     cli.run("plummer", *hot, output="alone")

@@ -45,15 +45,18 @@ def test_a_cluster_follows_ias15_either_way_in_time(cli, end):
     assert misses.max() < 1e-4
 
 
-def test_heavy_stars_and_binaries_follow_ias15_on_each_back_end(each_backend):
+@pytest.mark.parametrize(("tolerance", "miss"), [(1e-6, 5e-7), (1e-8, 1e-7)])
+def test_heavy_stars_and_binaries_follow_ias15_on_each_back_end(each_backend, tolerance, miss):
+    """Most of the miss is the quadrupole of the binaries, which distant stars do not feel."""
     each_backend.run(
         "core-collapse",
         "cluster.n=40",
         'cluster.imf={kind="kroupa",min="0.1 Msun",max="10 Msun"}',
         "cluster.binaries={fraction=0.2,min_semi_major_axis=1e-3,max_semi_major_axis=1e-2}",
         "run.end=0.125",
+        f"run.tolerance={tolerance}",
     )
-    assert np.median(misses_of_ias15(0.125)) < 1e-7
+    assert np.median(misses_of_ias15(0.125)) < miss
     assert largest_error() < 1e-6
 
 
@@ -141,7 +144,7 @@ def test_a_tighter_tolerance_lowers_the_error_even_beyond_single_precision(cli):
         settings = ["cluster.n=64", "run.end=1", "output=default", f"run.tolerance={tolerance}"]
         cli.run("core-collapse", *settings, flags=["--overwrite"])
         errors.append(largest_error())
-        assert errors[-1] < tolerance
+        assert errors[-1] < 2 * tolerance  # It is that of one interval, and there are up to 200.
     assert errors == sorted(errors, reverse=True)
 
 
@@ -172,14 +175,19 @@ def test_a_slow_run_names_the_stars_that_slow_it(cli):
     cli.run("core-collapse", "cluster.n=64", "run.end=0")
     first = last_stars()
     rows = np.column_stack([first["Masses"], first["Coordinates"], first["Velocities"]])
-    # In place of the first star, a retrograde triple that lasts but does not count as stable.
+    # In place of the first star, a compact triple, which this tolerance does not let be averaged.
     mass, inner, outer = rows[0, 0] / 3, 1.5e-5, 4.5e-5
     triple = np.tile(rows[0], (3, 1))
     triple[:, 0] = mass
     triple[:, 1] += np.array([-1, 1, 0]) * inner / 2 + np.array([-1, -1, 2]) * outer / 3
     triple[:, 5] -= np.array([-1, 1, 0]) * np.sqrt(2 * mass / inner) / 2
     triple[:, 5] += np.array([-1, -1, 2]) * np.sqrt(3 * mass / outer) / 3
-    result = cli.run(given(np.vstack([rows[1:], triple])), "run.end=0.005", flags=["--overwrite"])
+    result = cli.run(
+        given(np.vstack([rows[1:], triple])),
+        "run.end=0.06",
+        "run.tolerance=1e-8",
+        flags=["--overwrite"],
+    )
     assert re.search(r"times slower .* stars 63 and 64", result.stderr)
 
 

@@ -27,12 +27,12 @@ def test_a_tracer_keeps_its_orbit_round_a_point_mass(cli, e, tolerance):
 
 
 @pytest.mark.parametrize("e", [1, 1 - 1e-12])
-def test_a_tracer_that_hits_a_point_mass_is_named(cli, e):
-    done = cli.run(star_and_tracer(e), POINT_MASS, "run.end=12")
-    assert done.stderr.count("star 1 passed too near the centre") == 1
+def test_a_tracer_that_hits_a_point_mass_comes_back(cli, e):
+    cli.run(star_and_tracer(e), POINT_MASS, f"run.end={2 * np.pi * 2**1.5}")
+    assert last_stars()["Coordinates"][1] == pytest.approx([-4, 0, 0], abs=1e-5)
 
 
-def test_a_point_mass_tears_up_a_binary_that_was_asleep(cli):
+def test_a_point_mass_tears_up_a_binary_that_was_averaged(cli):
     """Twenty binaries lie far apart. The first dives to a tenth of its tidal radius."""
     mass, a = 1e-3, 1e-4
     pericentre = a / (2 * mass) ** (1 / 3) / 10
@@ -52,7 +52,6 @@ def test_a_point_mass_tears_up_a_binary_that_was_asleep(cli):
 
 
 def test_a_crowd_round_a_point_mass_follows_ias15(cli):
-    """Its inner stars are one group, whose levels take the field's pull in turn."""
     cli.run("core-collapse", "cluster.n=100", "field={kind='point_mass',mass=0.3}", "run.end=0.25")
     start = stars(snapshots()[0])
     simulation = rebound.Simulation()

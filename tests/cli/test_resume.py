@@ -265,7 +265,7 @@ def test_a_cadence_that_changes_at_each_stop_leaves_the_stars_of_the_unbroken_ru
 
 
 def test_a_checkpoint_shows_the_stop_and_an_end_before_it_is_reached_or_refused(cli):
-    stop_midway(cli, "run", "core-collapse", "-o", "out", *sets(*SPARSE), stops=15)
+    stop_midway(cli, "run", "core-collapse", "-o", "out", *sets(*SPARSE), stops=24)
     stop = time_of("out/checkpoint.hdf5")
     assert stop > 0.2
     cli.run("core-collapse", *SPARSE, f"run.end={stop}", output="to-stop")
@@ -286,7 +286,7 @@ def stored(folder, key):
 
 
 def test_a_branch_makes_the_automatic_choices_again_and_keeps_the_users(cli):
-    cli.run("core-collapse", "cluster.n=64", "run.end=1", "output=default")
+    cli.run("core-collapse", "cluster.n=200", "run.end=0.25", "output=default")
     cli("resume", "out", "--from=4", "-o", "tight", *sets("run.tolerance=1e-11"))
     assert (stored("out", "precision"), stored("tight", "precision")) == ('"single"', '"double"')
     assert np.abs(diagnostics("tight")["energy_error"]).max() < 5e-11

@@ -54,12 +54,12 @@ include(planted_bugs.cmake)
 
 # What scripts/model-gpu runs. It has no sanitizers, and its back end calls the sums and the search
 # of model/.
-list(REMOVE_ITEM kernels ${cuda}/pair_search.cu)
+list(REMOVE_ITEM kernels ${cuda}/shell_sums.cu)
 add_library(model_kernels OBJECT EXCLUDE_FROM_ALL ${kernels} ${cuda}/device.cpp)
 target_compile_options(model_kernels PRIVATE -march=native)
-add_library(model_backend OBJECT EXCLUDE_FROM_ALL ${cuda}/cuda_backend.cu ${cuda}/pair_search.cu)
+add_library(model_backend OBJECT EXCLUDE_FROM_ALL ${cuda}/cuda_backend.cu ${cuda}/shell_sums.cu)
 target_compile_definitions(model_backend PRIVATE make_pair_sum=make_modelled_pair_sum
-  enqueue_shell_sum=enqueue_modelled_shell_sum enqueue_search=enqueue_modelled_search)
+  enqueue_inner_shell=enqueue_modelled_inner_shell enqueue_search=enqueue_modelled_search)
 foreach(target model_kernels model_backend)
   target_link_libraries(${target} PRIVATE standin)
   set_target_properties(${target} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)

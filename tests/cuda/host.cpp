@@ -1,9 +1,11 @@
 // What only the stand-in can show: the order of threads, the traffic with the card, and its faults.
+#include <functional>
 #include <future>
 
 #include "backends/shapes.hpp"
 #include "check/nested_trial.hpp"
 #include "core/limits.hpp"
+#include "dynamics/ladder/nested.hpp"
 #include "kernels/cuda/courier.cuh"
 #include "kernels/cuda/hilbert_order.cuh"
 #include "kernels/cuda/pair_sum.cuh"
@@ -35,10 +37,10 @@ Particles stars_on_a_line(std::size_t n) {
 
 TEST_CASE_FIXTURE(FreshCard, "the order of blocks, warps and lanes changes no bit") {
   for (const ShapeCase& each : shape_cases()) {
-    if (each.gravity.softening + each.gravity.split_radius > 0) continue;
-    INFO(name_of(each.shape), ", ", label(each.gravity), ", N = ", each.n);
+    if (each.law.gravity.softening > 0 || each.law.shell) continue;
+    INFO(name_of(each.shape), ", ", label(each.law), ", N = ", each.n);
     cuda.shape = each.shape;
-    const auto backend = make_backend(cuda, uneven_trial_cluster(each.n), each.gravity);
+    const auto backend = make_backend(cuda, uneven_trial_cluster(each.n), each.law.gravity);
     card().reversed = false;
     const std::vector<Vec3> forwards = forces_of(*backend);
     card().reversed = true;
@@ -46,12 +48,10 @@ TEST_CASE_FIXTURE(FreshCard, "the order of blocks, warps and lanes changes no bi
   }
 }
 
-TEST_CASE_FIXTURE(FreshCard, "nor does it change the force of a band") {
+TEST_CASE_FIXTURE(FreshCard, "nor does it change the force of a shell") {
   const auto forces = [&] {
-    const auto backend =
-        make_backend(cuda, uneven_trial_cluster(531), trial_bands(Precision::fp32));
-    backend->select_band(1);
-    return forces_of(*backend);
+    return forces_under(cuda, uneven_trial_cluster(531),
+                        {{.precision = Precision::fp32}, trial_shells[1]});
   };
   const std::vector<Vec3> forwards = forces();
   card().reversed = true;
@@ -77,25 +77,70 @@ TEST_CASE_FIXTURE(FreshCard, "Hilbert's curve goes from each cell of a grid to a
   for (std::size_t k = 1; k < 64; ++k) CHECK(norm(cell[order[k]] - cell[order[k - 1]]) == 1);
 }
 
-TEST_CASE_FIXTURE(FreshCard, "a nested step waits under three times, and keeps to its launches") {
+TEST_CASE_FIXTURE(FreshCard, "a sum or a search is one copy each way and one wait") {
+  const Particles stars = uneven_trial_cluster(300);
+  const std::vector<double> reach(stars.size(), 0.1);
+  const Field field{Harmonic{1}};
+  const FieldView view{field, {}, {}, {}};
+  const auto backend = make_backend(cuda, stars, {});
+  const auto sums = backend->shell_sums(Precision::fp32);
+  std::vector<Vec3> forces(stars.size());
+  std::vector<RowPair> pairs;
+  const auto load = [&] { sums->load(stars.mass, stars.position); };
+  const auto search = [&] { sums->find_pairs(stars.position, stars.velocity, reach, 0.1, pairs); };
+  const auto sum = [&](Shell shell, const FieldView* pull) {
+    return [&, shell, pull] { sums->sum(shell, pull, stars.position, forces); };
+  };
+  constexpr std::uint64_t sort = 13;
+  const std::vector<std::pair<std::function<void()>, std::uint64_t>> launches_of_calls{
+      {load, 0},
+      {sum({}, nullptr), 0},
+      {sum(trial_shells[0], &view), 2},
+      {search, sort + 2},
+      {sum(trial_shells[1], nullptr), 3},
+      {search, 2},
+      {load, 0},
+      {sum(trial_shells[2], nullptr), sort + 3}};
+  for (const auto& each : launches_of_calls) each.first();  // Arrays grow.
+  for (const auto& [call, launches] : launches_of_calls) {
+    card() = {};
+    call();
+    CHECK(card().launches == launches);
+    CHECK(card().synchronisations == (launches > 0 ? 1 : 0));
+    CHECK(card().copies == (launches > 0 ? 2 : 0));
+    CHECK(card().allocations == 0);
+  }
+}
+
+TEST_CASE_FIXTURE(FreshCard, "a nested step keeps to its waits and launches") {
   struct Budget {
     double binary_fraction;
-    bool has_band;
+    int dense_rungs;
     double waits;
     double launches;
     double copies;
   };
-  for (const Budget budget : {Budget{0, false, 2.4, 36, 9}, Budget{0.5, false, 2.7, 39, 11},
-                              Budget{0, true, 3, 42, 10}}) {
-    INFO("binaries: ", budget.binary_fraction, ", band: ", budget.has_band);
+  for (const Budget budget : {Budget{0, 1, 4.2, 21.3, 8.3}, Budget{0.5, 1, 4.2, 21.3, 8.3},
+                              Budget{0, 2, 13.2, 46.3, 26.3}}) {
+    INFO("binaries: ", budget.binary_fraction, ", dense rungs: ", budget.dense_rungs);
+    constexpr double dt = 1.0 / 128;
+    constexpr int steps = 8;
     const Particles stars = trial_cluster_with_binaries(100, budget.binary_fraction);
-    const auto backend = make_backend(cuda, stars, {});
-    take_trial_steps(*backend, stars, Precision::fp32, budget.has_band);  // Arrays grow.
-    card() = {};
-    take_trial_steps(*backend, stars, Precision::fp32, budget.has_band);
-    CHECK(card().synchronisations <= budget.waits * trial_steps);
-    CHECK(card().launches <= budget.launches * trial_steps);
-    CHECK(card().copies <= budget.copies * trial_steps);
+    const auto backend = make_backend(cuda, stars, {.precision = Precision::fp32});
+    ladder::Nested method(*backend,
+                          {.dt = dt, .split_radius = 0.2, .tolerance = 1e-6, .energy_scale = 0.25});
+    State state = method.first_state(stars);
+    state.tuning.dense_rungs = budget.dense_rungs;
+    state.tuning.length = state.tuning.mass = state.tuning.speed = 1;
+    method.regroup(state);
+    for (int pass = 0; pass < 2; ++pass) {  // In the first, arrays grow.
+      card() = {};
+      method.enter(state);
+      for (int step = 0; step < steps; ++step) method.step(dt, state, /*may_stop=*/false);
+    }
+    CHECK(card().synchronisations <= budget.waits * steps);
+    CHECK(card().launches <= budget.launches * steps);
+    CHECK(card().copies <= budget.copies * steps);
     CHECK(card().allocations == 0);
   }
 }
@@ -177,6 +222,24 @@ TEST_CASE_FIXTURE(FreshCard, "a cluster too large for the card is refused with b
                        MachineError);
 }
 
+TEST_CASE_FIXTURE(FreshCard, "the sums over shells ask for no less memory than they come to use") {
+  const Particles stars = trial_cluster(2000);
+  const auto backend = make_backend(cuda, stars, {.field = {Harmonic{1}}});
+  const std::uint64_t used = [&] {
+    const auto sums = backend->shell_sums(Precision::fp64);
+    std::vector<Vec3> forces(stars.size());
+    std::vector<RowPair> pairs;
+    const FieldView view{backend->gravity().field, {}, {}, {}};
+    sums->load(stars.mass, stars.position);
+    sums->sum(trial_shells[1], &view, stars.position, forces);
+    sums->find_pairs(stars.position, stars.velocity, std::vector(stars.size(), 0.05), 0.01, pairs);
+    return sums->memory_bytes();
+  }();
+  card().memory_bytes = backend->memory_bytes() + used - 1;
+  CHECK_THROWS_WITH_AS(first_forces(*backend, stars, trial_shells[0]), Contains("2000 stars need"),
+                       MachineError);
+}
+
 TEST_CASE_FIXTURE(FreshCard, "a fault in any launch is reported before a result is") {
   const Particles stars = trial_cluster(10);
   for (const int launches : {0, 1, 2, 3}) {
@@ -189,6 +252,16 @@ TEST_CASE_FIXTURE(FreshCard, "a fault in any launch is reported before a result 
       state_of(*backend, stars);
     };
     CHECK_THROWS_WITH_AS(run(), Contains("illegal memory access"), MachineError);
+  }
+}
+
+TEST_CASE_FIXTURE(FreshCard, "so is one in a shell's sum") {
+  const Particles stars = trial_cluster(10);
+  for (const int launches : {0, 1, 13, 14, 15}) {
+    card() = {};
+    card().fault_after = launches;
+    CHECK_THROWS_WITH_AS(forces_under(cuda, stars, {{}, trial_shells[1]}),
+                         Contains("illegal memory access"), MachineError);
   }
 }
 

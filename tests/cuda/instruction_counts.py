@@ -34,7 +34,16 @@ BUDGETS = {
     ("one_sided", "newton", "double"): (33, 18),
 }
 
-OTHERS = ("catch_up", "add_changing", "give_keys", "pack_runs", "wrap_paths", "find_pairs", "Sort")
+OTHERS = (
+    "catch_up",
+    "harvest",
+    "add_changing",
+    "give_keys",
+    "pack_runs",
+    "wrap_paths",
+    "find_pairs",
+    "Sort",
+)
 
 # An H100 SXM starts this many thread-instructions a second, and half as many in FP64.
 H100_SLOTS = 132 * 128 * 1.98e9

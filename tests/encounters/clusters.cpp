@@ -34,7 +34,7 @@ TEST_CASE("heavy stars do not shorten the step of the others") {
   for (const BackendUnderTest& backend : usable_backends()) {
     NestedRun run(backend, stars, {.end = 3});
     CHECK(run.largest_energy_error(run.outputs()) < 5e-6);
-    CHECK(run.backend->force_evaluations() < 2 * 3 * 3 / run.settings.dt);
+    CHECK(run.driver->steps() <= 2 * 3 / run.timeline.dt);
   }
 }
 
@@ -48,7 +48,7 @@ TEST_CASE(
   }
 }
 
-TEST_CASE("a heavy binary that swings round within a band's step does not shorten the step") {
+TEST_CASE("a heavy binary that swings round within a step does not shorten the step") {
   struct Binary {
     double mass;
     double a;
@@ -63,15 +63,13 @@ TEST_CASE("a heavy binary that swings round within a band's step does not shorte
     split_star(stars, 0, 0.5, binary.a, binary.e);
     NestedRun run(usable_backends().front(), stars, {.end = 0.5});
     CHECK(run.largest_energy_error(run.outputs()) < 1e-6);
-    CHECK(!run.backend->gravity().outer_radii.empty());
-    CHECK(run.driver->steps() <= 0.5 / run.settings.dt);
+    CHECK(run.driver->steps() <= 0.5 / run.timeline.dt);
   }
 }
 
-TEST_CASE("the many mild flybys of equal stars make no drift in the bands") {
+TEST_CASE("the many mild flybys of equal stars make no drift") {
   NestedRun run(usable_backends().front(), cluster({.n = 2048}), {.end = 2});
   CHECK(run.largest_energy_error(run.outputs()) < 1e-6);
-  CHECK(!run.backend->gravity().outer_radii.empty());
 }
 
 TEST_CASE("a tight triple survives in a cluster, and causes no slowdown to report") {
@@ -86,16 +84,16 @@ TEST_CASE("a tight triple survives in a cluster, and causes no slowdown to repor
   CHECK(run.driver->take_warnings().empty());
 }
 
-TEST_CASE("a triple that cannot be averaged is named as the cause of a slowdown") {
+TEST_CASE("a lasting triple does not cost its inner orbits, though it is compact and retrograde") {
   Particles stars = cluster({.n = 64});
-  // Too compact for the criterion of stability, but lasting, because it is retrograde.
-  split_star(stars, 0, 1.0 / 3, 4.5e-5, 0);
+  split_star(stars, 0, 1.0 / 3, 4.5e-5, 0);  // The criterion of stability refuses it.
   split_star(stars, 0, 0.5, 1.5e-5, 0, 3.1);
-  NestedRun run(usable_backends().front(), stars, {});
-  CHECK(!run.driver->advance(*run.timeline.after(0), 2));
-  const std::vector<std::string> warnings = run.driver->take_warnings();
-  REQUIRE(!warnings.empty());
-  CHECK(warnings[0].find("stars 0 and 65") != std::string::npos);
+  NestedRun run(usable_backends().front(), stars, {.end = 2});
+  const std::vector<Particles> history = run.outputs();
+  CHECK(run.largest_energy_error(history) < 5e-6);
+  CHECK(norm(history.back().separation(0, 64)) < 7e-5);
+  const double inner_orbits = 2 * orbit_between(stars, 0, 65).frequency() / (2 * pi);
+  CHECK(run.driver->progress().start.work.total < 100 * inner_orbits);  // One takes about 3000.
 }
 
 TEST_CASE("a core collapses, and a hard binary forms") {
@@ -116,9 +114,9 @@ TEST_CASE("a tighter tolerance lowers the error") {
     // In double precision, since the rounding of floats adds a few times 1e-9.
     return error_of(usable_backends().front(), stars, {.tolerance = tolerance, .gravity = {}});
   };
-  const double middle = error(1e-6);
-  CHECK(middle < error(1e-3) / 10);
-  CHECK(error(1e-8) < middle / 10);
+  const double middle = error(1e-8);
+  CHECK(middle < error(1e-6) / 10);
+  CHECK(error(1e-11) < middle / 10);
 }
 
 TEST_CASE("the guard cures a step that is too long, and reports an error that it cannot cure") {
@@ -128,7 +126,8 @@ TEST_CASE("the guard cures a step that is too long, and reports an error that it
   CHECK(cured.largest_energy_error(cured.outputs()) < allowed);
   CHECK(error_of(usable_backends().front(), stars, {.dt = 1.0 / 32, .tolerance = 1}) > allowed);
 
-  NestedRun hopeless(usable_backends().front(), stars, {.dt = 1.0 / 8, .tolerance = 1e-12});
+  NestedRun hopeless(usable_backends().front(), cluster({.n = 20}),
+                     {.end = 0.1, .dt = 1.0 / 256, .split_radius = 0.25, .tolerance = 1e-12});
   CHECK(hopeless.largest_energy_error(hopeless.outputs()) > 1e-12);
   CHECK(hopeless.driver->take_warnings().back().find("even at the shortest step") !=
         std::string::npos);

@@ -67,34 +67,33 @@ TEST_CASE("a checkpoint of an unknown layout, or a damaged one, is refused") {
     return to_restart_state(progress);
   };
   RestartState state = to_restart_state(run.driver->progress());
-  CHECK(from_restart_state(state, stars, *run.method).start.stars == stars);
-  state.reals["reals"].pop_back();
-  refuses("wrong length", state);
+  CHECK(from_restart_state(state, stars, *run.method).start.stars ==
+        run.driver->progress().start.stars);
+  state.reals.begin()->second.push_back(0);
+  refuses("damaged", state);
   state.layout = "leapfrog";
   refuses("leapfrog", state);
   refuses("do not fit", stored_with([](State& start) { start.stars.velocity.pop_back(); }));
-  refuses("do not fit", stored_with([](State& start) { start.close.back().second = 48; }));
+  refuses("do not fit",
+          stored_with([](State& start) { start.forest.back().orbits.back().second = 48; }));
   refuses("do not fit", stored_with([](State& start) { start.tuning.halvings = 64; }));
   refuses("do not fit", stored_with([](State& start) { start.time = start.interval_end + 1; }));
 }
 
-TEST_CASE("a split radius that would list every pair of a large cluster is refused") {
-  Particles stars;
-  Dice dice;
-  for (int i = 0; i < 20000; ++i) stars.add(5e-5, dice.in_cube(1), {});
-  const auto backend = usable_backends().front().make(stars, {.split_radius = 10});
-  CHECK_THROWS_WITH_AS(Nested(*backend, {0.01, 1e-6, 0.25}).first_state(stars),
-                       doctest::Contains("run.split_radius"), InputError);
+TEST_CASE("a split radius that holds the whole cluster is left to the back end's sums") {
+  NestedRun run(usable_backends().front(), cluster({.n = 300}),
+                {.end = 0.1, .outputs = 1, .split_radius = 10});
+  CHECK(run.largest_energy_error(run.outputs()) < 1e-6);
+  CHECK(run.driver->progress().start.tuning.dense_rungs >= 5);
 }
 
-TEST_CASE("defaults keep what the user set, and give a GPU the smaller radius") {
-  const Particles stars = cluster({.n = 8192});
-  const NestedSettings given = nested_defaults(stars, {}, {}, false, 0.003, 0.04, 1e-4);
-  CHECK((given.dt == 0.003 && given.split_radius == 0.04 && given.tolerance == 1e-4));
-  const NestedSettings cpu = nested_defaults(stars, {}, {}, false, {}, {}, {});
-  const NestedSettings gpu = nested_defaults(stars, {}, {}, true, {}, {}, {});
-  CHECK(gpu.split_radius < cpu.split_radius);
-  CHECK(gpu.dt / gpu.split_radius == doctest::Approx(cpu.dt / cpu.split_radius));
+TEST_CASE("a step that is given stays as it is, and its errors are cured in the same way") {
+  const Particles stars = cluster({.profile = KingModel{7}, .n = 300, .imf = kroupa(0.08, 100)});
+  NestedRun run(usable_backends().front(), stars, {.end = 2, .dt = 1.0 / 32});
+  CHECK(run.largest_energy_error(run.outputs()) < 4e-6);
+  const State last = run.driver->progress().start;
+  CHECK(last.tuning.exponent == 0);
+  CHECK(last.work.repeated > 0);
 }
 
 }  // namespace kickdrift::encounters

@@ -7,8 +7,6 @@ namespace kickdrift::encounters {
 
 namespace {
 
-Energy energy(double total, double magnitude) { return {.total = total, .magnitude = magnitude}; }
-
 /// The halvings of each accepted interval, if one at the whole step errs by `errors[k]` and the
 /// method is of fourth order. The tolerance is 1.
 std::vector<int> halvings_through(const std::vector<double>& errors, int& passes) {
@@ -16,7 +14,7 @@ std::vector<int> halvings_through(const std::vector<double>& errors, int& passes
   int halvings = 0;
   for (passes = 0; accepted.size() < errors.size(); ++passes) {
     const double error = errors[accepted.size()] / std::pow(16, halvings);
-    const Verdict verdict = judge(energy(-1, 3), energy(error - 1, 3), 1, halvings);
+    const Verdict verdict = judge(error, 3, 1, halvings);
     if (verdict.outcome != Verdict::Outcome::repeat) accepted.push_back(halvings);
     halvings = verdict.halvings;
   }
@@ -24,7 +22,9 @@ std::vector<int> halvings_through(const std::vector<double>& errors, int& passes
 }
 
 State thousand_stars() {
-  return {.stars = {.mass = std::vector(1000, 1.0)}, .tuning = {.interval = 32}};
+  State state;
+  for (int k = 0; k < 1000; ++k) state.stars.add(1, {}, {});
+  return state;
 }
 
 }  // namespace
@@ -42,14 +42,13 @@ TEST_CASE("the guard gives up on an error that no step cures") {
   CHECK(halvings_through({std::nan("")}, passes) == std::vector{most_halvings});
 }
 
-TEST_CASE("the tides on fast binaries keep no step short, unless they hold very much") {
-  CHECK(judge(energy(-1, 3), energy(1, 3), 1, 2, /*tidal_energy=*/2).halvings == 1);
-  CHECK(judge(energy(-1, 3), energy(99, 3), 1, 2, /*tidal_energy=*/100).halvings == 3);
+TEST_CASE("the guard accepts one tolerance, and no more") {
+  CHECK(judge(-0.99, 3, 1, 0).outcome == Verdict::Outcome::accept);
+  CHECK(judge(-1.01, 3, 1, 0).outcome == Verdict::Outcome::repeat);
 }
 
 TEST_CASE("the guard does not chase the rounding of a large energy") {
-  CHECK(judge(energy(1e9, 1e9), energy(1e9 + 1e-6, 1e9), 1e-9, 0).outcome ==
-        Verdict::Outcome::accept);
+  CHECK(judge(1e-6, 1e9, 1e-9, 0).outcome == Verdict::Outcome::accept);
 }
 
 TEST_CASE("the guard's energy sees every digit of a tight pair, and the external field") {
@@ -68,17 +67,19 @@ TEST_CASE("the guard's energy sees every digit of a tight pair, and the external
 
 TEST_CASE("a tenfold slowdown is reported with its stars, and again only when far worse") {
   Monitor monitor;
-  const auto warnings_after = [&](std::uint64_t work_per_step) {
-    monitor.begin_pass(thousand_stars());
-    for (int step = 0; step < 32; ++step) monitor.note_step(2.5, {work_per_step, {1, 17, 23}}, {});
+  const auto warnings_after = [&](double work_per_step) {
+    const State state = thousand_stars();
+    monitor.begin_pass(state);
+    for (int step = 0; step < 16; ++step)
+      monitor.note_step(2.5, {work_per_step, {1, 17, 23}}, {}, state.stars);
     return monitor.take_warnings();
   };
-  CHECK(warnings_after(40'000).empty());
-  const std::vector<std::string> slow = warnings_after(800'000);
+  CHECK(warnings_after(1e6).empty());
+  const std::vector<std::string> slow = warnings_after(2e7);
   REQUIRE(slow.size() == 1);
   CHECK(slow[0].find("stars 17 and 23") != std::string::npos);
-  CHECK(warnings_after(800'000).empty());
-  CHECK(warnings_after(8'000'000).size() == 1);
+  CHECK(warnings_after(2e7).empty());
+  CHECK(warnings_after(2e8).size() == 1);
 }
 
 TEST_CASE("errors that could not be cured are reported without flooding, and a worse one at once") {

@@ -2,6 +2,9 @@
 
 namespace kickdrift::encounters {
 
+using orbits::pass_pericentre;
+using orbits::Passage;
+
 TEST_CASE("Kepler's drift finds the point that the eccentric anomaly gives") {
   Dice dice;
   for (int trial = 0; trial < 2000; ++trial) {
@@ -26,16 +29,17 @@ TEST_CASE("a radial orbit bounces and returns after one period") {
 }
 
 TEST_CASE("a binary 1e-9 wide keeps its energy through ten thousand drifts far from the origin") {
-  Star first{.gm = 1e-3};
-  Star second{.gm = 3e-3};
-  place(first, second, {4e-3, {30, -20, 10}, {}, {1, 2, 3}}, ellipse(4e-3, 1e-9, 0.9));
+  Body binary{.centre = {4e-3, {30, -20, 10}, {}, {1, 2, 3}}};
+  binary.orbits.push_back(
+      {.second = 1, .first_gm = 3e-3, .second_gm = 1e-3, .kepler = ellipse(4e-3, 1e-9, 0.9)});
   for (int step = 0; step < 10000; ++step) {
-    Star centre = centre_of_mass(first, second);
-    centre.move(1e-3 * centre.velocity);
-    place(first, second, centre, kepler_drift(orbit_of(first, second), 1e-3));
+    binary.centre.move(1e-3 * binary.centre.velocity);
+    binary.orbits[0].kepler = kepler_drift(binary.orbits[0].kepler, 1e-3);
+    const auto [first, second] = orbits::split(binary);
+    binary = orbits::join(first, second);
   }
-  CHECK(orbit_of(first, second).semi_major_axis() / 1e-9 == doctest::Approx(1).epsilon(1e-10));
-  CHECK(norm(centre_of_mass(first, second).position - Vec3{40, 0, 40}) < 1e-9);
+  CHECK(binary.orbits[0].kepler.semi_major_axis() / 1e-9 == doctest::Approx(1).epsilon(1e-10));
+  CHECK(norm(binary.centre.position - Vec3{40, 0, 40}) < 1e-9);
 }
 
 TEST_CASE("a passage of the pericentre takes Kepler's time on ellipses, parabolas and hyperbolas") {

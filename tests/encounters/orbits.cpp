@@ -60,7 +60,7 @@ TEST_CASE("planets get a step that suits their orbits, however light they are") 
       stars.add(1e-8, orbit.separation, orbit.velocity);
     }
     NestedRun run(usable_backends().front(), stars, {.end = 20, .outputs = 1});
-    REQUIRE(run.settings.dt < 20);
+    REQUIRE(run.timeline.dt < 20);
     const Particles expected = by_runge_kutta(stars, 20, 4000);
     const Particles last = run.outputs().back();
     for (int k = 1; k <= planets; ++k) {

@@ -8,10 +8,12 @@
 #include <random>
 #include <vector>
 
-#include "dynamics/few_body/kepler.hpp"
+#include "orbits/forest.hpp"
 #include "support/nested_run.hpp"
 
 namespace kickdrift::encounters {
+
+using orbits::kepler_drift;
 
 inline constexpr double pi = std::numbers::pi;
 
@@ -26,16 +28,16 @@ inline void split_star(Particles& stars, std::size_t row, double share, double a
                        double inclination = 0) {
   const double mass = stars.mass[row];
   stars.position_low.resize(stars.size());
-  const Star centre{mass, stars.position[row], stars.position_low[row], stars.velocity[row]};
-  Star first{.gm = (1 - share) * mass};
-  Star second{.gm = share * mass};
-  place(first, second, centre, ellipse(mass, a, e, inclination));
-  stars.mass[row] = first.gm;
-  stars.position[row] = first.position;
-  stars.position_low[row] = first.position_low;
-  stars.velocity[row] = first.velocity;
-  stars.add(second.gm, second.position, second.velocity);
-  stars.position_low.push_back(second.position_low);
+  Body binary = orbits::star_at(stars, row, 1);
+  binary.orbits.push_back({.first = binary.row,
+                           .second = static_cast<std::uint32_t>(stars.size()),
+                           .first_gm = (1 - share) * mass,
+                           .second_gm = share * mass,
+                           .kepler = ellipse(mass, a, e, inclination)});
+  stars.mass[row] = (1 - share) * mass;
+  stars.add(share * mass, {}, {});
+  stars.position_low.resize(stars.size());
+  orbits::unfold(binary, stars);
 }
 
 inline Particles one_star(double mass = 1) {
@@ -55,23 +57,6 @@ inline Vec3 angular_momentum(const Particles& stars) {
     sum += stars.mass[i] * cross(stars.position[i], stars.velocity[i]);
   }
   return sum;
-}
-
-inline std::vector<Star> as_stars(const Particles& stars) {
-  std::vector<Star> all;
-  for (std::size_t i = 0; i < stars.size(); ++i) {
-    const Vec3 low = stars.position_low.empty() ? Vec3{} : stars.position_low[i];
-    all.push_back({stars.mass[i], stars.position[i], low, stars.velocity[i], {}, 0, i});
-  }
-  return all;
-}
-
-inline std::vector<Pair> every_pair(std::size_t n, double radius = unsplit) {
-  std::vector<Pair> pairs;
-  for (std::uint32_t i = 0; i < n; ++i) {
-    for (std::uint32_t j = i + 1; j < n; ++j) pairs.push_back({i, j, radius});
-  }
-  return pairs;
 }
 
 /// Newton's law and a field, by the classical Runge-Kutta method with a fixed step. It shares no

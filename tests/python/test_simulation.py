@@ -181,7 +181,7 @@ def test_stars_that_are_added_live_and_frequent_edits_do_not_hold_them_up():
     (explosion,) = log["encounter_time_myr"][(log["kind"] == "supernova") & (log["id"] == star)]
     assert 3 < explosion < 4.5
     assert simulation.stars.mass[-1] == 12
-    assert np.all(np.diff(log["time_myr"]) >= 0)
+    assert np.all(np.diff(log["logged_time_myr"]) >= 0)
 
 
 @pytest.mark.filterwarnings("ignore:the virial ratio")  # The selection has parted binaries.

@@ -130,6 +130,7 @@ def test_the_hr_diagram_has_the_hot_stars_on_the_left(aged_run, galactic_run, ax
 def test_the_history_of_mergers_has_a_mark_for_each_star_that_has_gone(aged_run, galactic_run, ax):
     plot.mergers(aged_run, ax)
     marks = sum(len(line.get_xdata()) for line in ax.lines if line.get_linestyle() == "None")
+    marks -= aged_run.mergers["ejected"].sum()  # Those have rings too.
     assert marks == len(aged_run[0]) - len(aged_run[-1]) > 0
     titles = [each.get_ylabel() for each in plot.summary(aged_run).axes]
     assert ax.get_ylabel() in titles

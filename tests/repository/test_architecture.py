@@ -13,8 +13,9 @@ USES = {
     "core": "",
     "kernels": "core",
     "analysis": "core",
-    "dynamics": "core analysis",
-    "processes": "core analysis dynamics stellar",
+    "orbits": "core",
+    "dynamics": "core analysis orbits",
+    "processes": "core analysis orbits dynamics stellar",
     "io": "core",
     "launch": "core",
     "stellar": "core",
@@ -22,10 +23,10 @@ USES = {
     "scenario": "core dynamics models io stellar",
     "check": "core kernels dynamics models analysis",
     "bench": "core kernels dynamics check run scenario",
-    "run": "core kernels dynamics analysis processes models io scenario stellar",
+    "run": "core kernels orbits dynamics analysis processes models io scenario stellar",
     "survey": "core kernels io scenario run",
     "cli": "core kernels dynamics analysis io scenario run survey check bench launch",
-    "scatter": "kernels dynamics",
+    "scatter": "kernels orbits",
     "python": "core kernels scenario run scatter",
     "main.cpp": "cli",
     "simulation.cpp": "scenario run",
@@ -79,5 +80,5 @@ def test_each_library_stays_at_home():
             assert path.startswith(home) or not re.match(pattern, header), f"{path}: {header}"
         if path.startswith("include/"):
             assert re.fullmatch(r"\w+", header), f"{path} needs more than the standard library"
-        if part_of(path) in ["dynamics", "analysis", "models", "processes", "stellar"]:
+        if part_of(path) in ["orbits", "dynamics", "analysis", "models", "processes", "stellar"]:
             assert header not in ["fstream", "filesystem"], f"{path} touches files"

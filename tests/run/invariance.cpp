@@ -8,7 +8,7 @@
 #include <random>
 #include <set>
 
-#include "dynamics/nested/nested.hpp"
+#include "dynamics/ladder/nested.hpp"
 #include "run/support.hpp"
 
 namespace kickdrift::run_test {
@@ -55,9 +55,11 @@ std::vector<std::uint64_t> bits_of(const Events& events) {
   Progress progress;
   for (const Event& event : events) progress.start.notes.candidates.push_back({.ejection = event});
   RestartState stored = to_restart_state(progress);
-  std::vector<std::uint64_t> bits = stored.integers.at("integers");
-  for (const double real : stored.reals.at("reals")) {
-    bits.push_back(std::bit_cast<std::uint64_t>(real));
+  std::vector<std::uint64_t> bits;
+  for (const auto& [name, integers] : stored.integers)
+    bits.insert(bits.end(), integers.begin(), integers.end());
+  for (const auto& [name, reals] : stored.reals) {
+    for (const double real : reals) bits.push_back(std::bit_cast<std::uint64_t>(real));
   }
   return bits;
 }
@@ -92,8 +94,7 @@ History in_pieces(const Setup& first, std::mt19937_64& dice) {
 template <int Damage>
 class Saboteur final : public Method {
  public:
-  Saboteur(Backend& backend, const Stepping& stepping)
-      : backend_(backend), nested_(backend, stepping) {}
+  Saboteur(Backend& backend, const Stepping& stepping) : nested_(backend, stepping) {}
 
   static std::unique_ptr<Method> make(Backend& backend, const Recipe& /*recipe*/,
                                       const Stepping& stepping) {
@@ -101,27 +102,30 @@ class Saboteur final : public Method {
   }
 
   State first_state(Particles stars) override { return nested_.first_state(std::move(stars)); }
-  Tuning retune(const Moment& now, double patience) const override {
-    return nested_.retune(now, patience);
-  }
+  void retune(const Moment& now, State& state) const override { nested_.retune(now, state); }
+  void regroup(State& state) override { nested_.regroup(state); }
   void enter(const State& state) override {
-    spoils_ = state.tuning.halvings == 0;
+    has_spoiled_ = false;
     nested_.enter(state);
   }
-  StepReport step(double dt, const State& now) override {
-    StepReport report = nested_.step(dt, now);
-    if (!spoils_) return report;
-    backend_.kick(Damage * dt);
-    report.flybys.push_back({Damage, 0, 1e3, 0});
+  StepReport step(double dt, const State& now, bool may_stop) override {
+    StepReport report = nested_.step(dt, now, may_stop);
+    has_spoiled_ = now.tuning.halvings == 0;
+    if (has_spoiled_) report.flybys.push_back({Damage, 0, 1e3, 0});
     return report;
   }
-  void leave(State& state) override { nested_.leave(state); }
+  void leave(State& state) override {
+    nested_.leave(state);
+    if (!has_spoiled_) return;
+    for (Vec3& velocity : state.stars.velocity) velocity = (1 + Damage) * velocity;
+  }
+  void settle(State& state, bool exactly) override { nested_.settle(state, exactly); }
+  Balance balance(const State& state) override { return nested_.balance(state); }
   std::vector<double> potentials(const State& state) override { return nested_.potentials(state); }
 
  private:
-  Backend& backend_;
-  encounters::Nested nested_;
-  bool spoils_ = false;
+  ladder::Nested nested_;
+  bool has_spoiled_ = false;
 };
 
 template <int Damage>
@@ -165,7 +169,7 @@ TEST_CASE("no threads, cadence, end, rollback or stop changes the stars or the l
   CHECK(kinds.size() > 2);
 }
 
-TEST_CASE("nor do they while the step adapts, binaries sleep and distant pairs wait") {
+TEST_CASE("nor do they while the step adapts, binaries are averaged and several rungs are dense") {
   const Keys plummer{"cluster={model='plummer',half_mass_radius='1 pc'}"};
   const Keys binaries =
       plummer + Keys{"cluster.n=60",
@@ -174,14 +178,15 @@ TEST_CASE("nor do they while the step adapts, binaries sleep and distant pairs w
                      "cluster.virial_ratio=1.5",
                      "field={kind='logarithmic',circular_velocity='200 km/s'}",
                      "cluster.orbit={position=['900 pc',0,0],velocity=[0,'50 km/s','20 km/s']}"};
-  const Keys large = plummer + Keys{"cluster.n=2500", "cluster.total_mass=2500 Msun"};
+  const Keys large =
+      plummer + Keys{"cluster.n=2500", "cluster.total_mass=2500 Msun", "run.split_radius=0.4 pc"};
   for (const auto& [physics, end] : {std::pair{binaries, 12.0}, std::pair{large, 0.1}}) {
     std::mt19937_64 dice(1);
     const Setup setup = setup_of(physics + outputs(end, end));
     const History expected = history_of(setup);
     const Tuning& last = expected.outputs.back().sample.tuning;
     INFO(setup.stars.size(), " stars");
-    CHECK((setup.stars.size() > 1000 ? !last.bands.empty() : last.exponent != 0));
+    CHECK((setup.stars.size() > 1000 ? last.dense_rungs > 1 : last.exponent != 0));
 
     const tbb::global_control allow(tbb::global_control::max_allowed_parallelism, 3);
     check_same(tbb::task_arena(3).execute([&] { return history_of(setup); }), expected);

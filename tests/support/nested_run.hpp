@@ -10,9 +10,8 @@
 #include "analysis/energy.hpp"
 #include "analysis/scales.hpp"
 #include "dynamics/driver.hpp"
-#include "dynamics/nested/defaults.hpp"
-#include "dynamics/nested/nested.hpp"
-#include "dynamics/nested/tuner.hpp"
+#include "dynamics/ladder/nested.hpp"
+#include "dynamics/ladder/tuner.hpp"
 #include "support/backends.hpp"
 
 namespace kickdrift {
@@ -47,28 +46,31 @@ class NestedRun {
  public:
   NestedRun(const BackendUnderTest& where, const Particles& stars, const NestedOptions& options)
       : gravity(options.gravity) {
-    std::vector<double> potential = where.make(stars, gravity)->potentials();
+    backend = where.make(stars, gravity);
+    std::vector<double> potential = backend->potentials();
     refine_potentials(stars, gravity, potential);
     scales = measure_scales(stars, potential, gravity);
     // The CPU's defaults everywhere, so that one bound serves all back ends.
-    freedom.of_step = !options.dt && !options.split_radius;
-    settings = nested_defaults(stars, gravity, scales.henon, false, options.dt,
-                               options.split_radius, options.tolerance);
-    if (freedom.of_step) {
-      settings = encounters::first_settings(stars, potential, measure(stars, potential, gravity),
-                                            gravity, stepping());
-    }
-    gravity.split_radius = settings.split_radius;
+    freedom = {.of_step = !options.dt, .of_radius = !options.split_radius};
+    settings = {options.dt.value_or(0), options.split_radius.value_or(0),
+                options.tolerance.value_or(ladder::default_tolerance(stars))};
+    const ladder::FirstRung first = ladder::first_rung(
+        stars, potential, measure(stars, potential, gravity), gravity, stepping());
+    settings.dt = first.dt;
+    settings.split_radius = first.split_radius;
     const double every = std::abs(options.end) / options.outputs;
     timeline = {0, options.end, settings.dt, every, every};
-    backend = where.make(stars, gravity);
-    method = std::make_unique<encounters::Nested>(*backend, stepping());
+    method = std::make_unique<ladder::Nested>(*backend, stepping());
     driver.emplace(Driver::Parts{*method, gravity, stepping(), timeline, {}}, stars);
   }
 
   Stepping stepping() const {
-    return {timeline.direction() * settings.dt, settings.tolerance, scales.energy_scale,
-            scales.henon, freedom};
+    return {.dt = timeline.direction() * settings.dt,
+            .split_radius = settings.split_radius,
+            .tolerance = settings.tolerance,
+            .energy_scale = scales.energy_scale,
+            .henon = scales.henon,
+            .freedom = freedom};
   }
 
   /// The stars at every output, the start included.
@@ -94,7 +96,11 @@ class NestedRun {
   Gravity gravity;
   Scales scales;
   Freedom freedom;
-  NestedSettings settings;
+  struct {
+    double dt = 0;
+    double split_radius = 0;
+    double tolerance = 0;
+  } settings;  ///< As given, or as chosen at the start.
   Timeline timeline;
   std::unique_ptr<Backend> backend;
   std::unique_ptr<Method> method;

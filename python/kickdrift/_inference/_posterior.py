@@ -116,7 +116,8 @@ class Emulator:
         width, freedom = len(self._models), self._freedom
         weight = np.log(survival + 1e-300) - volume / 2
         student = weight - (freedom + width) / 2 * np.log1p(squares / freedom)
-        chance = stats.f.sf(squares / width, width, freedom)
+        # With very few members, those tails would put any target within reach.
+        chance = stats.f.sf(squares / width, width, max(freedom, 10))
         return student, weight - squares / 2, survival * chance
 
 

@@ -5,7 +5,7 @@ from ._benchmark import benchmark
 from ._curves import binaries, bound_mass, energy_error, lagrangian_radii, profile
 from ._fit import fit
 from ._gaia import colour_magnitude, gaia, proper_motions, sky
-from ._lives import hr_diagram, mergers
+from ._lives import history, hr_diagram, mergers
 from ._orbits import orbits
 from ._pages import movie, summary
 from ._stars import cluster
@@ -20,6 +20,7 @@ __all__ = [
     "energy_error",
     "fit",
     "gaia",
+    "history",
     "hr_diagram",
     "lagrangian_radii",
     "mergers",

@@ -1,15 +1,19 @@
 """Pictures of stars that evolve and merge."""
 
+import itertools
+
 import numpy as np
 from matplotlib import ticker
 from matplotlib.axes import Axes
 
 from .._errors import InputError
 from .._folder import Run
+from .._history import has_merged, rows_of
 from .._snapshot import Snapshot
 from .._stellar_types import StellarType
 from ._colours import true_colours
-from ._curves import finish_history, history
+from ._curves import finish_history, unit_in
+from ._curves import history as curves_of
 from ._sky import dot_area, stamp_time, thinned
 from ._style import PALETTE, StyleName, given_or_current, label, style_named
 
@@ -50,13 +54,11 @@ def hr_diagram(stars: Snapshot, ax: Axes | None = None, *, style: StyleName = "d
 
 def mergers(run: Run, ax: Axes | None = None) -> Axes:
     """When each pair merged, and its mass. Lines join a merger to the next of the same star."""
-    log = run.events
-    if "mass_after" not in log:
-        raise InputError(f"the stars of {run.path} are points that cannot merge")
+    log = run.mergers
     ax = given_or_current(ax)
-    has_merged = np.isin(log["kind"], list(MERGERS)) & np.isnan(log["other_mass_after"])
-    log = {name: column[has_merged] for name, column in log.items()}
-    time, mass = log["encounter_time_myr"], log["mass"] + log["other_mass"]
+    _, times, time_label = curves_of(run)
+    log = rows_of(log, log["time_myr"] <= np.nanmax([*times, *run.events["time_myr"], -np.inf]))
+    time, mass = log["time_myr"], log["mass"] + log["other_mass"]
 
     latest: dict[int, int] = {}
     for row, pair in enumerate(zip(log["id"], log["other_id"], strict=True)):
@@ -67,7 +69,9 @@ def mergers(run: Run, ax: Axes | None = None) -> Axes:
         if (chosen := log["kind"] == kind).any():
             size = 11 if marker == "*" else 5
             ax.plot(time[chosen], mass[chosen], marker, color=colour, markersize=size, label=name)
-    _, times, time_label = history(run)
+    if (outside := log["ejected"]).any():
+        rings = ax.plot(time[outside], mass[outside], "o", label="outside the cluster")[0]
+        rings.set(markersize=14, markerfacecolor="none", markeredgecolor="0.6")
     if len(time) > 0:
         ax.set_yscale("log")
         ax.yaxis.set_major_locator(ticker.LogLocator(subs=(1, 2, 5)))
@@ -80,3 +84,50 @@ def mergers(run: Run, ax: Axes | None = None) -> Axes:
     if len(times) > 1:
         ax.set_xlim(times[0], times[-1])
     return finish_history(ax, times, time_label, label("merging mass", "Msun"))
+
+
+def history(run: Run, star_id: int, ax: Axes | None = None) -> Axes:
+    """The masses of a star and of those that it merges with, and each event with its partner."""
+    log = run.history(star_id)
+    ax = given_or_current(ax)
+    columns, times, time_label = curves_of(run)
+    time = log["time_myr" if "time_myr" in columns else "time_nbody"]
+    family = list(dict.fromkeys([star_id, *log["star_id"], *log["partner_id"][has_merged(log)]]))
+    points: dict[int, list[tuple[float, float]]] = {star: [] for star in family}
+    for stars in run:
+        theirs = stars[np.isin(stars.ids, family)]
+        for star, mass in zip(theirs.ids, theirs.mass, strict=True):
+            points[star].append((stars.time, mass))
+    for row, kind in enumerate(log["kind"]):
+        for role in ("", "other_", "third_"):
+            star = log[f"{role}id"][row]
+            if star is np.ma.masked or star not in points or kind == "ejection":
+                continue
+            after = log.get(f"{role}mass_after", np.full(len(time), np.nan))[row]
+            masses = (log[f"{role}mass"][row], after)
+            points[star] += [(time[row], mass) for mass in masses if np.isfinite(mass)]
+
+    lines = {}
+    for star, colour in zip(family, itertools.cycle(PALETTE)):
+        lines[star] = np.reshape(sorted(points[star], key=lambda point: point[0]), (-1, 2)).T
+        ax.plot(*lines[star], color=colour, label=f"star {star}")
+    for row, (star, partner) in enumerate(zip(log["star_id"], log["partner_id"], strict=True)):
+        place = time[row], np.interp(time[row], *lines[star])
+        text = log["kind"][row].replace("_", " ") + (
+            "" if partner is np.ma.masked else f", {partner}"
+        )
+        ax.plot(*place, "o", color="0.6", markersize=4)
+        is_above = row % 2 == 0
+        ax.annotate(
+            text,
+            place,
+            (0, 6 if is_above else -6),
+            textcoords="offset points",
+            rotation=90,
+            fontsize="x-small",
+            ha="center",
+            va="bottom" if is_above else "top",
+        )
+    ax.margins(y=0.4)
+    ax.legend(fontsize="small")
+    return finish_history(ax, times, time_label, label("mass", unit_in(columns, "Msun")))

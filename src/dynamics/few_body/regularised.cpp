@@ -1,48 +1,49 @@
 #include "dynamics/few_body/regularised.hpp"
 
-#include <algorithm>
-#include <cmath>
-#include <limits>
-
-namespace kickdrift::encounters {
+namespace kickdrift::few_body {
 namespace {
 
-constexpr double infinity = std::numeric_limits<double>::infinity();
+using orbits::orbit_of;
 
-/// A first step, as a part of the shortest time in which two bodies could meet.
+/// A first step, as a part of the shortest time in which two members could meet.
 constexpr double encounter_fraction = 0.7;
 
-/// Whether two bodies would have to come much faster than they now move to get within `radius`.
-bool stay_apart(const KeplerOrbit& orbit, double radius, double duration) {
-  const double gap2 = norm_squared(orbit.separation) - 1.1 * radius * radius;
-  return gap2 > 0 && gap2 * gap2 > 16 * norm_squared(orbit.separation) *
-                                       norm_squared(duration * orbit.velocity);
+/// A ring's field keeps its size within a step, which may therefore shrink it by this share at
+/// most.
+constexpr double most_shrinking = 0.02;
+
+/// Turns e about j by Cayley's form of the rotation, which is symmetric in time.
+void precess(const Member& member, double dt, Vec3* own) {
+  const Vec3 e = member.shape.e + own[0];
+  const Vec3 j = member.shape.j + own[1];
+  const double rate = member.stars.precession_rate({member.a * (1 + own[2].x), norm(e)});
+  const Vec3 half_turn = (rate * dt / (2 * norm(j))) * j;
+  const Vec3 across = cross(half_turn, e);
+  own[0] += (2 / (1 + norm_squared(half_turn))) * (across + cross(half_turn, across));
 }
 
 }  // namespace
 
-void RegularisedSolver::start(const Accuracy& accuracy, double duration) {
-  accuracy_ = accuracy;
-  duration_ = std::abs(duration);
+void RegularisedSolver::start(const Rules& rules) {
+  rules_ = rules;
   failures_ = 0;
-  ds_ = infinity;
+  ds_ = HUGE_VAL;
   work_ = 0;
 }
 
-double RegularisedSolver::step(FewBodies& system, double left) {
-  prepare(system, left);
-  list_tides(system, left);
+double RegularisedSolver::step(Members& members, double left) {
+  prepare(members);
+  list_rings(members, left);
   // Only a step in the true time can land on the end.
   const bool lands = std::abs(left) * omega_ <= ds_;
   for (int substeps = 1; substeps <= max_substeps; ++substeps) {
-    leapfrog(system, lands ? left : std::copysign(ds_, left), substeps, !lands,
+    leapfrog(members, lands ? left : std::copysign(ds_, left), substeps, !lands,
              table_[substeps - 1]);
     extrapolate(substeps);
     if (substeps == 1 || !converged()) continue;
-
     failures_ = 0;
     if (lands) table_[0].back().x = left;
-    const double gained = apply(system);
+    const double gained = apply(members);
     if (gained / left > 1) {
       ds_ /= 2;  // Or the way back would end where this step began.
     } else if (substeps < max_substeps - 1) {
@@ -55,157 +56,180 @@ double RegularisedSolver::step(FewBodies& system, double left) {
   return 0;
 }
 
-void RegularisedSolver::prepare(const FewBodies& system, double left) {
-  const std::size_t n = system.bodies.size();
+void RegularisedSolver::prepare(const Members& members) {
+  const std::size_t n = members.size();
   links_.clear();
-  yardsticks_.assign(n, {infinity, infinity});
-  acceleration_.resize(n);
-  mean_velocity_.resize(n);
+  yardsticks_.assign(n, {HUGE_VAL, HUGE_VAL});
+  for (auto* each : {&velocity_, &acceleration_, &mean_velocity_}) each->resize(n);
+  pinned_ = n;
   omega_ = 0;
-  omega_floor_ = 0;
   double fastest_rate2 = 0;
   double greatest_energy = 0;
-  for (const FewBodies::Term& term : system.terms) {
-    const Star& first = system.bodies[term.first];
-    const Star& second = system.bodies[term.second];
-    const KeplerOrbit orbit = orbit_of(first, second);
-    const double r2 = norm_squared(orbit.separation);
-    if (stay_apart(orbit, term.radius, left)) continue;
-    const Remainder law(term.radius);
-    links_.push_back({term.first, term.second, first.gm, second.gm, law, orbit.separation});
-    const double inverse_r = 1 / std::sqrt(r2);
-    omega_ += orbit.gm * law.potential(r2);
-    // U is zero beyond the split radius, where time would otherwise race.
-    omega_floor_ = std::max(omega_floor_, 2 * orbit.gm / term.radius);
-
-    const double speed2 = norm_squared(orbit.velocity) + orbit.gm * inverse_r;
-    for (const std::uint32_t body : {term.first, term.second}) {
-      if (r2 < yardsticks_[body].distance2) yardsticks_[body] = {r2, speed2};
+  for (std::uint32_t k = 0; k < n; ++k) {
+    const Point& second = members[k].body.centre;
+    velocity_[k] = second.velocity;
+    if (members[k].is_pinned()) pinned_ = k;
+    for (std::uint32_t i = 0; i < k; ++i) {
+      const Point& first = members[i].body.centre;
+      const KeplerOrbit orbit = orbit_of(first, second);
+      if (orbit.gm == 0) continue;
+      links_.push_back({i, k, first.gm, second.gm, orbit.separation});
+      const double r2 = norm_squared(orbit.separation);
+      const double inverse_r = 1 / std::sqrt(r2);
+      omega_ += orbit.gm * inverse_r;
+      const double speed2 = norm_squared(orbit.velocity) + orbit.gm * inverse_r;
+      for (const std::uint32_t member : {i, k}) {
+        if (r2 < yardsticks_[member].distance2) yardsticks_[member] = {r2, speed2};
+      }
+      fastest_rate2 = std::max(fastest_rate2, speed2 * inverse_r * inverse_r);
+      greatest_energy = std::max(greatest_energy, first.gm * second.gm * inverse_r);
     }
-    fastest_rate2 = std::max(fastest_rate2, speed2 * inverse_r * inverse_r);
-    greatest_energy = std::max(greatest_energy, first.gm * second.gm * inverse_r);
   }
-  omega_ += omega_floor_;
-  if (ds_ == infinity && !links_.empty())
-    ds_ = encounter_fraction * omega_ / std::sqrt(fastest_rate2);
-  tolerance_ = accuracy_.step_error(greatest_energy);
+  if (ds_ == HUGE_VAL) ds_ = encounter_fraction * omega_ / std::sqrt(fastest_rate2);
+  tolerance_ = rules_.step_error(greatest_energy);
 }
 
-/// Also keeps any body from leaping so near to an averaged binary that the average fails.
-void RegularisedSolver::list_tides(const FewBodies& system, double left) {
-  tides_.clear();
-  for (std::uint32_t b = 0; b < system.binaries.size(); ++b) {
-    const std::uint32_t body = system.binaries[b].body;
-    const AveragedBinary& binary = system.binaries[b].orbit;
+/// Also keeps any member from leaping so near to a ring that the average fails.
+void RegularisedSolver::list_rings(const Members& members, double left) {
+  rings_.clear();
+  for (std::uint32_t index = 0; index < members.size(); ++index) {
+    const Member& member = members[index];
+    if (!member.is_ring()) continue;
+    const orbits::OrbitScale scale = member.scale();
+    const double precession = member.stars.precession_rate(member.elements());
+    double rate = member.is_quenched ? 0 : precession;
+    const double reduced_gm = member.outer().reduced_gm();
+    Turning turning{index, member.ring(), reduced_gm / member.body.centre.gm, precession > 0};
     for (std::uint32_t k = 0; k < links_.size(); ++k) {
       const Link& link = links_[k];
-      if (link.first != body && link.second != body) continue;
-      const KeplerOrbit pass = orbit_of(system.bodies[link.first], system.bodies[link.second]);
+      if (link.first != index && link.second != index) continue;
+      const KeplerOrbit pass =
+          orbit_of(members[link.first].body.centre, members[link.second].body.centre);
       const double distance = norm(pass.separation);
       const double speed = std::sqrt(norm_squared(pass.velocity) + pass.gm / distance);
       const double closest = std::max(pass.pericentre(), distance - 2 * speed * std::abs(left));
-      const double other_gm = link.first == body ? link.second_gm : link.first_gm;
-      const double closest3 = closest * closest * closest;
-      const bool turns =
-          other_gm * duration_ > accuracy_.negligible_turn() * binary.mean_motion() * closest3;
-      const double moment =
-          binary.reduced_share() * system.bodies[body].gm * binary.apocentre() * binary.apocentre();
-      if (turns || other_gm * moment > accuracy_.negligible_energy() * closest3) {
-        tides_.push_back({b, k});
+      const double other_gm = link.first == index ? link.second_gm : link.first_gm;
+      const orbits::Disturbance most = orbits::disturbance(scale, other_gm, closest, speed);
+      if (most.strength * scale.frequency * rules_.step > rules_.shape_error() ||
+          most.strength * reduced_gm * scale.gm > 1e-3 * rules_.tolerated() * scale.size) {
+        turning.links.push_back(k);
+        rate += 3 * most.strength * scale.frequency;
       }
-      if (binary.tide(other_gm, closest) > accuracy_.averaging_limit()) {
+      if (most.of_averaging() > rules_.averaging_limit()) {
         ds_ = std::min(ds_, omega_ * distance / (2 * speed));
       }
     }
+    const Elements decay = member.stars.decay_rates(member.elements());
+    // A step that ends beyond the merger would find no decay there, and seem to converge.
+    if (decay.semi_major_axis < 0)
+      ds_ = std::min(ds_, -0.05 * omega_ * member.a / decay.semi_major_axis);
+    const double angle =
+        (rate - decay.semi_major_axis / member.a) * std::min(std::abs(left), 2 * ds_ / omega_);
+    turning.is_steady = angle * angle < rules_.shape_error();
+    turning.steady_growth = decay.semi_major_axis / member.a;
+    turning.steady_rate = orbits::damping_of(member.shape, decay);
+    if (!member.is_quenched) {
+      turning.steady_rate.e +=
+          (precession / norm(member.shape.j)) * cross(member.shape.j, member.shape.e);
+    }
+    if (turning.is_relativistic || !turning.links.empty()) rings_.push_back(std::move(turning));
   }
 }
 
-void RegularisedSolver::leapfrog(const FewBodies& system, double length, int substeps,
+void RegularisedSolver::leapfrog(const Members& members, double length, int substeps,
                                  bool transformed, Changes& changes) {
-  const std::size_t n = system.bodies.size();
-  changes.assign(2 * (n + system.binaries.size()) + 1, Vec3{});
-  const auto velocity = [&](std::size_t i) { return system.bodies[i].velocity + changes[n + i]; };
+  const std::size_t n = members.size();
+  changes.assign(2 * n + 3 * rings_.size() + 1, Vec3{});
   double omega = omega_;  // Follows Omega through the velocities, which keeps the drift explicit.
   const auto drift = [&](double ds) {
     const double dt = transformed ? ds / omega : ds;
-    for (std::size_t i = 0; i < n; ++i) changes[i] += dt * velocity(i);
+    for (std::size_t i = 0; i < n; ++i) changes[i] += dt * (velocity_[i] + changes[n + i]);
+    for (std::size_t k = 0; k < rings_.size(); ++k) {
+      const Member& member = members[rings_[k].member];
+      if (rings_[k].is_relativistic && !rings_[k].is_steady && !member.is_quenched) {
+        precess(member, dt, &changes[2 * n + 3 * k]);
+      }
+    }
     changes.back().x += dt;
   };
 
   const double ds = length / substeps;
-  for (int k = 0; k < substeps; ++k) {
-    drift(k == 0 ? ds / 2 : ds);
+  for (int substep = 0; substep < substeps; ++substep) {
+    drift(substep == 0 ? ds / 2 : ds);
     const double true_omega = pull(changes);
     const double dt = transformed ? ds / true_omega : ds;
-    if (!tides_.empty()) couple(system, dt, changes);
+    for (std::size_t k = 0; k < rings_.size(); ++k) {
+      turn(members[rings_[k].member], rings_[k], dt, changes, &changes[2 * n + 3 * k]);
+    }
+    if (pinned_ < n) acceleration_[pinned_] = {};
     for (std::size_t i = 0; i < n; ++i) {
       const Vec3 kick = dt * acceleration_[i];
-      mean_velocity_[i] = velocity(i) + 0.5 * kick;
+      mean_velocity_[i] = velocity_[i] + changes[n + i] + 0.5 * kick;
       changes[n + i] += kick;
     }
-    if (transformed) omega += dt * rate_of_omega();
+    if (!transformed) continue;
+    double rate = 0;
+    for (const Link& link : links_) {
+      const Vec3 approach = mean_velocity_[link.first] - mean_velocity_[link.second];
+      rate += (link.first_gm + link.second_gm) * dot(link.pull, approach);
+    }
+    omega += dt * rate;
   }
   drift(ds / 2);
-  work_ += substeps * links_.size();
-}
-
-double RegularisedSolver::rate_of_omega() const {
-  double rate = 0;
-  for (const Link& link : links_) {
-    const Vec3 approach = mean_velocity_[link.first] - mean_velocity_[link.second];
-    rate += (link.first_gm + link.second_gm) * dot(link.pull, approach);
-  }
-  return rate;
+  work_ += static_cast<double>(substeps * (links_.size() + n));
 }
 
 /// Sets the accelerations of point masses, and returns Omega.
 double RegularisedSolver::pull(const Changes& changes) {
   std::ranges::fill(acceleration_, Vec3{});
-  double omega = omega_floor_;
+  double omega = 0;
   for (Link& link : links_) {
     const Vec3 r = link.separation + (changes[link.second] - changes[link.first]);
     const double r2 = norm_squared(r);
-    link.pull = {};
-    if (!link.law.reaches(r2)) continue;
-    const std::array<double, 5> d = link.law.derivatives(r2);
-    omega += (link.first_gm + link.second_gm) * d[0];
-    link.pull = d[1] * r;
+    const double y2 = 1 / r2;
+    const double y = std::sqrt(r2) * y2;  // The root and the quotient need not wait for each other.
+    omega += (link.first_gm + link.second_gm) * y;
+    link.pull = (y * y2) * r;
     acceleration_[link.first] += link.second_gm * link.pull;
     acceleration_[link.second] -= link.first_gm * link.pull;
   }
   return omega;
 }
 
-/// Adds the multipoles of the averaged binaries, and turns their shapes by the midpoint rule.
-void RegularisedSolver::couple(const FewBodies& system, double dt, Changes& changes) {
-  for (auto begin = tides_.begin(), end = begin; begin != tides_.end(); begin = end) {
-    while (end != tides_.end() && end->binary == begin->binary) ++end;
-    const FewBodies::Binary& binary = system.binaries[begin->binary];
-    const auto rate_at = [&](const OrbitShape& shape, bool accelerate) {
-      OrbitShape rate;
-      for (auto tide = begin; tide != end; ++tide) {
-        const Link& link = links_[tide->link];
-        const bool is_first = link.first == binary.body;
-        const Vec3 r = link.separation + (changes[link.second] - changes[link.first]);
-        if (!link.law.reaches(norm_squared(r))) continue;
-        const auto coupling = binary.orbit.coupling(shape, is_first ? r : -r, link.law);
-        const double other_gm = is_first ? link.second_gm : link.first_gm;
-        rate = {rate.e + other_gm * coupling.rate.e, rate.j + other_gm * coupling.rate.j};
-        work_ += 3;
-        if (!accelerate) continue;
-        const Vec3 extra = (is_first ? -1 : 1) * binary.orbit.reduced_share() * coupling.gradient;
-        acceleration_[link.first] += link.second_gm * extra;
-        acceleration_[link.second] -= link.first_gm * extra;
-      }
-      return rate;
-    };
-    Vec3* change = &changes[2 * (system.bodies.size() + begin->binary)];
-    const OrbitShape now{binary.orbit.shape().e + change[0], binary.orbit.shape().j + change[1]};
-    const OrbitShape guess = rate_at(now, false);
-    const OrbitShape rate = rate_at({now.e + dt / 2 * guess.e, now.j + dt / 2 * guess.j}, true);
-    change[0] += dt * rate.e;
-    change[1] += dt * rate.j;
+/// Adds a ring's multipoles to the accelerations, and changes it by the midpoint rule.
+void RegularisedSolver::turn(const Member& member, const Turning& turning, double dt,
+                             Changes& changes, Vec3* own) {
+  double growth = turning.steady_growth;
+  const auto rate_at = [&](const OrbitShape& shape, double size, bool accelerates) {
+    OrbitShape rate = turning.is_steady ? turning.steady_rate : OrbitShape{};
+    if (turning.is_relativistic && !turning.is_steady) {
+      const Elements decay = member.stars.decay_rates({size * member.a, norm(shape.e)});
+      rate = orbits::damping_of(shape, decay);
+      growth = decay.semi_major_axis / member.a;
+    }
+    for (const std::uint32_t k : turning.links) {
+      const Link& link = links_[k];
+      const bool is_first = link.first == turning.member;
+      const Vec3 r = link.separation + (changes[link.second] - changes[link.first]);
+      const auto coupling = turning.ring.coupling(shape, is_first ? r : -r);
+      rate += (is_first ? link.second_gm : link.first_gm) * coupling.rate;
+      if (!accelerates) continue;
+      const Vec3 extra = (is_first ? -1 : 1) * turning.reduced_share * coupling.gradient;
+      acceleration_[link.first] += link.second_gm * extra;
+      acceleration_[link.second] -= link.first_gm * extra;
+    }
+    return rate;
+  };
+  OrbitShape midway = member.shape;
+  if (!turning.is_steady) {
+    midway += {own[0], own[1]};
+    midway += dt / 2 * rate_at(midway, 1 + own[2].x, false);
   }
+  const OrbitShape rate = rate_at(midway, 1 + own[2].x + dt / 2 * growth, true);
+  own[0] += dt * rate.e;
+  own[1] += dt * rate.j;
+  own[2].x += dt * growth;
+  work_ += (turning.is_steady ? 5 : 10) * static_cast<double>(turning.links.size());
 }
 
 /// Neville's scheme in the squared step. It leaves the best estimate in row 0, the next in row 1.
@@ -227,30 +251,39 @@ bool RegularisedSolver::converged() const {
   const double tolerance2 = tolerance_ * tolerance_;
   for (std::size_t i = 0; i < n; ++i) {
     const auto& [distance2, speed2] = yardsticks_[i];
-    if (distance2 == infinity) continue;
+    if (distance2 == HUGE_VAL) continue;
     const bool close = error2(i) + time_error2 * speed2 <= tolerance2 * distance2 &&
                        error2(n + i) <= tolerance2 * speed2;
     if (!close) return false;
   }
   // Light stars hardly pull on their perturbers, whose paths then say nothing of the orbit's shape.
-  for (std::size_t i = 2 * n; i + 1 < table_[0].size(); ++i) {
-    if (!(error2(i) <= std::pow(accuracy_.negligible_turn(), 2))) return false;
+  const double allowed2 = rules_.shape_error() * rules_.shape_error();
+  for (std::size_t i = 2 * n; i + 1 < table_[0].size(); i += 3) {
+    if (!(error2(i) + error2(i + 1) + error2(i + 2) <= allowed2)) return false;
+    if (!(table_[0][i + 2].x > -most_shrinking)) return false;
   }
   return true;
 }
 
-double RegularisedSolver::apply(FewBodies& system) const {
+double RegularisedSolver::apply(Members& members) const {
   const Changes& best = table_[0];
-  const std::size_t n = system.bodies.size();
-  for (std::size_t i = 0; i < n; ++i) {
-    system.bodies[i].move(best[i]);
-    system.bodies[i].velocity += best[n + i];
-  }
+  const std::size_t n = members.size();
   const double duration = best.back().x;
-  for (std::size_t k = 0; k < system.binaries.size(); ++k) {
-    system.binaries[k].orbit.advance(duration, {best[2 * (n + k)], best[2 * (n + k) + 1]});
+  for (std::size_t i = 0; i < n; ++i) {
+    members[i].body.centre.move(best[i]);
+    members[i].body.centre.velocity += best[n + i];
+    members[i].lag += duration;
+  }
+  for (std::size_t k = 0; k < rings_.size(); ++k) {
+    Member& member = members[rings_[k].member];
+    const Vec3* own = &best[2 * n + 3 * k];
+    member.shape = orbits::normalised(member.shape + OrbitShape{own[0], own[1]});
+    member.a *= 1 + own[2].x;
+    if (!member.is_quenched) continue;
+    const double angle = member.stars.precession_rate(member.elements()) * duration;
+    member.shape = orbits::precessed(member.shape, norm(member.shape.e), angle);
   }
   return duration;
 }
 
-}  // namespace kickdrift::encounters
+}  // namespace kickdrift::few_body

@@ -1,421 +1,450 @@
-// The map of Wisdom & Holman (1991), in the form SABA2 of Laskar & Robutel (2001): each orbit
-// follows Kepler's equation between kicks by all the rest. A binary that is far inside its
-// neighbours is a ring, which takes no steps of its own.
+// In a multiple, each orbit and each one round it turn each other by their forces, averaged over
+// both. Brown's term adds the second order in the outer period, and relativity is a rate beside
+// them, so the steps resolve every peak of the eccentricity.
 #include "dynamics/few_body/secular.hpp"
 
-#include <algorithm>
-#include <cmath>
-#include <numbers>
+#include <boost/numeric/odeint/stepper/generation/generation_controlled_runge_kutta.hpp>
+#include <boost/numeric/odeint/stepper/generation/generation_runge_kutta_cash_karp54.hpp>
 
-#include "dynamics/few_body/few_body.hpp"
-#include "dynamics/few_body/ring.hpp"
+#include <numeric>
 
-namespace kickdrift::encounters {
+#include "orbits/averaging.hpp"
+#include "orbits/tide.hpp"
+
+namespace kickdrift::few_body {
 namespace {
 
-constexpr double full_turn = 2 * std::numbers::pi;
+using namespace orbits;
 
-/// A ring's neighbours are so many times farther than stability needs.
-constexpr double ring_clearance = 1.75;
-
-/// In a slowed turn, the rings may change by so many radians for each radian of the outer orbit.
-constexpr double fastest_slowed_change = 0.015;
-
-/// The share of the tightest orbit's energy, in tolerances, that the steps of one drift may lose.
-constexpr double largest_loss = 100;
-
-/// Of an outer orbit. The harmonics of a function of 1 / r on an ellipse fall by exp(-decay) from
-/// one to the next.
-double steps_per_turn(double e) {
-  const double decay = std::acosh(1 / e) - std::sqrt(1 - e * e);
-  return 4.4 + 6 * (1 + e * e) / decay;
-}
-
-double largest_tide(const KeplerOrbit& inner, const KeplerOrbit& outer) {
-  return tide_strength(inner.gm, inner.semi_major_axis(), outer.gm - inner.gm, outer.pericentre());
-}
-
-bool can_be_ring(const Multiple::Orbit& inner, const Multiple::Orbit& outer,
-                 const Accuracy& accuracy) {
-  return inner.is_of_two_stars() &&
-         largest_tide(inner.kepler, outer.kepler) <= 4 * accuracy.averaging_limit() &&
-         clearance(inner.kepler, outer.kepler) >= ring_clearance;
-}
-
-/// Whether the regularised solver would keep `inner` averaged at any eccentricity.
-bool stays_averaged(const Multiple::Orbit& inner, const Multiple::Orbit& outer,
-                    const Accuracy& accuracy) {
-  return can_be_ring(inner, outer, accuracy) &&
-         8 * largest_tide(inner.kepler, outer.kepler) < accuracy.averaging_limit();
-}
-
-class Evolution {
- public:
-  Evolution(Multiple& multiple, std::span<const Star> stars, const Accuracy& accuracy,
-            const CloseRange* close_range)
-      : multiple_(multiple),
-        stars_(stars),
-        close_range_(close_range),
-        place_(stars.size()),
-        pull_(stars.size()) {
-    std::vector<Multiple::Orbit>& orbits = multiple.orbits;
-    for (const std::uint32_t row : multiple.rows) points_.push_back({row, stars[row].gm});
-    for (const Multiple::Orbit& outer : orbits) {
-      for (const std::optional<std::size_t>& index : outer.inner) {
-        if (index && !try_ring(orbits[*index], outer, accuracy))
-          followed_.push_back(&orbits[*index]);
-      }
-    }
-    followed_.push_back(&orbits.back());
-    std::ranges::sort(followed_);
-  }
-
-  bool advance(double duration) {
-    for (double left = duration; left != 0;) {
-      const double taken = take_turns(left);
-      left -= taken;
-      for (Smeared& each : rings_) each.binary.advance(taken, {});
-      if (close_range_ != nullptr && !correct_at_close_range(taken)) return false;
-      if (!multiple_.is_stable()) return false;
-    }
-    for (const Smeared& each : rings_) each.orbit->kepler = each.binary.osculating({});
-    return true;
-  }
-
-  double gain_by_relativity() const { return gain_; }
-  std::uint64_t work() const { return work_; }
-
-  /// What the phases of the rings' stars, which are not followed, can do to the energy.
-  double energy_of_phases() const { return energy_of_phases_; }
-
- private:
-  struct Point {
-    std::uint32_t row;
-    double gm;
-  };
-  struct Smeared {
-    Multiple::Orbit* orbit;
-    AveragedBinary binary;
-    Ring field;
-    double eccentricity = 0;  ///< When relativity last acted.
-  };
-  struct Neighbour {
-    Point point;
-    Vec3 direction;
-    double inverse_distance;
-  };
-
-  bool try_ring(Multiple::Orbit& inner, const Multiple::Orbit& outer, const Accuracy& accuracy) {
-    const KeplerOrbit& orbit = inner.kepler;
-    const double a = orbit.semi_major_axis();
-    if (!can_be_ring(inner, outer, accuracy)) return false;
-    const Star second{stars_[inner.second].gm, orbit.separation, {}, orbit.velocity};
-    rings_.push_back({&inner,
-                      {{stars_[inner.first].gm}, second, {}},
-                      {orbit.gm, inner.share, a},
-                      orbit.eccentricity()});
-    std::erase_if(points_, [&](const Point& point) { return point.row == inner.second; });
-    std::ranges::find(points_, inner.first, &Point::row)->gm = orbit.gm;
-    energy_of_phases_ -= 20 * largest_tide(orbit, outer.kepler) * inner.kepler_energy();
-    return true;
-  }
-
-  /// Covers one or more turns of the fastest orbit that is followed, or else `left`.
-  ///
-  /// If all else is rings, they are slowed down as in Mikkola & Aarseth (1996): one turn with k
-  /// times the perturbation does the work of k turns. That alone would make the terms of second
-  /// order (Brown's) k times too large. But they change sign with the direction of the orbit, so a
-  /// turn forward for s + 1 and one backward for s are right to that order.
-  double take_turns(double left) {
-    const double period = std::copysign(full_turn / frequency_of(followed_.front()->kepler), left);
-    const double turns = left / period;
-    const double step = longest_step();
-    const double s =
-        followed_.size() > 1 ? 0 : std::floor(std::min(most_slowdown(), (turns - 1) / 2));
-    if (s < 1) {
-      const double duration = turns > 4 ? 4 * period : left;
-      take_steps(duration, step, 1);
-      return duration;
-    }
-    take_steps(period, step, s + 1);
-    take_steps(-period, step, -s);
-    return (2 * s + 1) * period;
-  }
-
-  /// About how fast the other stars change a ring's shape.
-  double tidal_rate(const Smeared& ring) const {
-    double tide = 0;
-    for (const Multiple::Orbit* outer : followed_) {
-      const auto [a, e] = outer->kepler.elements();
-      tide += std::abs(outer->kepler.gm - ring.orbit->kepler.gm) /
-              std::pow(a * std::sqrt(1 - e * e), 3);
-    }
-    return tide / ring.binary.mean_motion();
-  }
-
-  double precession_rate(const Smeared& ring) const {
-    if (close_range_ == nullptr) return 0;
-    return pair_of(*ring.orbit).precession_rate({ring.binary.semi_major_axis(), ring.eccentricity});
-  }
-
-  /// Whether relativity turns a ring so fast that the tide cannot change its eccentricity. The
-  /// steps need then not follow that turning.
-  bool is_quenched(const Smeared& ring) const {
-    const double j = std::sqrt(1 - ring.eccentricity * ring.eccentricity);
-    return j * precession_rate(ring) > 30 * tidal_rate(ring);
-  }
-
-  double most_slowdown() const {
-    double fastest = 0;
-    for (const Smeared& each : rings_) {
-      const double precession = is_quenched(each) ? 0 : precession_rate(each);
-      fastest = std::max(fastest, tidal_rate(each) + precession);
-    }
-    return fastest_slowed_change * frequency_of(followed_.front()->kepler) / fastest;
-  }
-
-  /// An orbit's pericentre must be resolved if it passes near others there, and so must the
-  /// conjunctions of planets.
-  double longest_step() const {
-    double step = HUGE_VAL;
-    for (const Multiple::Orbit* orbit : followed_) {
-      const double e = orbit->kepler.eccentricity();
-      const double inside = orbit == followed_.back() ? 0 : 9 * (1 + e);
-      const double outside = orbit->is_of_two_stars() ? 0 : steps_per_turn(e);
-      step = std::min(step, full_turn / frequency_of(orbit->kepler) / std::max(inside, outside));
-      for (const std::optional<std::size_t>& index : orbit->inner) {
-        if (!index || !std::ranges::binary_search(followed_, &multiple_.orbits[*index])) continue;
-        const KeplerOrbit& inner = multiple_.orbits[*index].kepler;
-        const double gap =
-            orbit->kepler.pericentre() / inner.semi_major_axis() - 1 - inner.eccentricity();
-        step = std::min(step, std::max(gap, 0.05) / frequency_of(inner));
-      }
-    }
-    return step;
-  }
-
-  /// The kicks are `strength` times the true ones.
-  void take_steps(double duration, double longest, double strength) {
-    constexpr double edge = 0.5 - 0.5 / std::numbers::sqrt3;
-    const auto count = static_cast<int>(std::min(std::ceil(std::abs(duration) / longest), 1e6));
-    const double dt = duration / count;
-    for (int k = 0; k < count; ++k) {
-      drift((k == 0 ? edge : 2 * edge) * dt);
-      kick(strength * dt / 2);
-      drift((1 - 2 * edge) * dt);
-      kick(strength * dt / 2);
-    }
-    drift(edge * dt);
-    work_ += 16 * points_.size() * count;
-  }
-
-  void drift(double dt) {
-    for (Multiple::Orbit* orbit : followed_) {
-      orbit->kepler = kepler_drift(orbit->kepler, dt);  // NaN if unbound, which is not stable.
-    }
-  }
-
-  void kick(double dt) {
-    place_[followed_.back()->first] = {};
-    for (std::size_t k = followed_.size(); k-- > 0;) {
-      const Multiple::Orbit& orbit = *followed_[k];
-      place_[orbit.first] -= orbit.share * orbit.kepler.separation;
-      place_[orbit.second] = place_[orbit.first] + orbit.kepler.separation;
-    }
-    for (const Point& point : points_) pull_[point.row] = {};
-    const bool is_keplerian = followed_.size() == 1;
-    if (!is_keplerian) pull_points();
-    for (Smeared& each : rings_) turn_ring(each, dt);
-    for (Multiple::Orbit* orbit : followed_) {
-      KeplerOrbit& kepler = orbit->kepler;
-      Vec3 pull = pull_[orbit->second] - pull_[orbit->first];
-      pull_[orbit->first] += orbit->share * pull;
-      if (!is_keplerian) pull += kepler.gm * inverse_square(kepler.separation);
-      kepler.velocity += dt * pull;
-    }
-  }
-
-  static Vec3 inverse_square(Vec3 r) {
-    const double r2 = norm_squared(r);
-    return (1 / (r2 * std::sqrt(r2))) * r;
-  }
-
-  void pull_points() {
-    for (std::size_t i = 0; i < points_.size(); ++i) {
-      for (std::size_t k = 0; k < i; ++k) {
-        const Vec3 pull = inverse_square(place_[points_[k].row] - place_[points_[i].row]);
-        pull_[points_[i].row] += points_[k].gm * pull;
-        pull_[points_[k].row] -= points_[i].gm * pull;
-      }
-    }
-  }
-
-  /// The classical Runge-Kutta step, among neighbours that stand still and take the mean pull.
-  void turn_ring(Smeared& ring, double dt) {
-    const std::uint32_t row = ring.orbit->first;
-    neighbours_.clear();
-    for (const Point& point : points_) {
-      if (point.row == row) continue;
-      const Vec3 r = place_[point.row] - place_[row];
-      const double y = 1 / norm(r);
-      neighbours_.push_back({point, y * r, y});
-    }
-    const OrbitShape start = ring.binary.shape();
-    OrbitShape rate;
-    OrbitShape change;
-    for (const auto& [ahead, weight] :
-         {std::pair{0.0, 1.0 / 6}, {0.5, 1.0 / 3}, {0.5, 1.0 / 3}, {1.0, 1.0 / 6}}) {
-      const OrbitShape shape{start.e + ahead * dt * rate.e, start.j + ahead * dt * rate.j};
-      rate = {};
-      for (const auto& [other, direction, y] : neighbours_) {
-        const Ring::Coupling coupling = ring.field.coupling(shape, direction, y);
-        rate = {rate.e + other.gm * coupling.rate.e, rate.j + other.gm * coupling.rate.j};
-        const Vec3 pull = weight * ring.binary.reduced_share() * coupling.gradient;
-        pull_[other.row] += ring.orbit->kepler.gm * pull;
-        pull_[row] -= other.gm * pull;
-      }
-      change = {change.e + weight * dt * rate.e, change.j + weight * dt * rate.j};
-    }
-    ring.binary.advance(0, change);
-  }
-
-  ClosePair pair_of(const Multiple::Orbit& orbit) const {
-    return {close_range_->extent(stars_[orbit.first]), close_range_->extent(stars_[orbit.second]),
-            close_range_->has_relativity()};
-  }
-
-  /// Returns false if two stars may have met.
-  bool correct_at_close_range(double elapsed) {
-    for (Smeared& each : rings_) {
-      const ClosePair pair = pair_of(*each.orbit);
-      Elements before = each.binary.elements();
-      const bool keeps_shape = is_quenched(each);
-      if (keeps_shape) before.eccentricity = each.eccentricity;
-      const auto [orbit, turn] = pair.decay(before, elapsed);
-      each.eccentricity = orbit.eccentricity;
-      // A peak of the eccentricity may have passed since the last look.
-      const double j2 = 1 - orbit.eccentricity * orbit.eccentricity;
-      const double least_j =
-          std::max(std::sqrt(j2) - 2 * tidal_rate(each) * std::abs(elapsed), 0.0);
-      if (!keeps_shape && pair.merges_on({orbit.semi_major_axis / 2, orbit.eccentricity}) &&
-          orbit.eccentricity > 0.5 &&
-          pair.merges_on({orbit.semi_major_axis, std::sqrt(1 - least_j * least_j)})) {
-        return false;
-      }
-      if (pair.merges_on(orbit)) return false;
-      if (turn == 0) continue;
-      gain_ += each.binary.reshape(orbit, turn, {});
-      each.field = {each.orbit->kepler.gm, each.orbit->share, orbit.semi_major_axis};
-    }
-    for (Multiple::Orbit* orbit : followed_) {
-      if (!orbit->is_of_two_stars()) continue;
-      const auto outcome = pair_of(*orbit).after(orbit->kepler, elapsed);
-      if (!outcome) continue;
-      if (outcome->collides) return false;
-      gain_ += orbit->reduced_gm() * (outcome->orbit.energy() - orbit->kepler.energy());
-      orbit->kepler = outcome->orbit;
-    }
-    return true;
-  }
-
-  Multiple& multiple_;
-  std::span<const Star> stars_;
-  const CloseRange* close_range_;
-  std::vector<Multiple::Orbit*> followed_;  ///< Those that are not rings, from the inside out.
-  std::vector<Smeared> rings_;
-  std::vector<Point> points_;  ///< The rings, and the stars that are in none.
-  std::vector<Vec3> place_;    ///< By row.
-  std::vector<Vec3> pull_;
-  std::vector<Neighbour> neighbours_;
-  double energy_of_phases_ = 0;
-  double gain_ = 0;
-  std::uint64_t work_ = 0;
+/// An orbit, and one that goes round it.
+struct Nesting {
+  std::size_t inner;
+  std::size_t outer;
+  bool is_in_first;  ///< Of the outer one's parts.
+  bool is_next;      ///< Whether no other lies between them.
+  Tree whole;        ///< The outer one with all that is within it.
 };
 
-/// Returns false if stars collided, or if the multiple is no longer stable.
-///
-/// To start or stop averaging a binary makes a small error, which a light outer star would gather
-/// turn after turn. So that happens only at three times its pericentre, if it happens at all.
-bool advance_regularised(Multiple& multiple, std::span<const Star> stars, double duration,
-                         Accuracy accuracy, const CloseRange* close_range, Effort& effort) {
-  const Multiple::Orbit& outer = multiple.orbits.back();
-  for (const Multiple::Orbit& inner :
-       std::span(multiple.orbits).first(multiple.orbits.size() - 1)) {
-    if (stays_averaged(inner, outer, accuracy)) continue;
-    accuracy.most_averaged_tide = std::min(accuracy.most_averaged_tide,
-                                           largest_tide(inner.kepler, outer.kepler) *
-                                               std::pow((1 + inner.kepler.eccentricity()) / 3, 3));
+using Nestings = boost::container::small_vector<Nesting, 4>;
+
+Nestings nestings_of(Tree tree) {
+  Nestings found;
+  const auto add = [&](const auto& self, Tree part) -> void {
+    if (part.empty()) return;
+    const std::array parts = parts_of(part);
+    for (const bool is_first : {true, false}) {
+      const Tree within = parts[is_first ? 0 : 1];
+      for (const Orbit& inner : within) {
+        found.push_back({static_cast<std::size_t>(&inner - tree.data()),
+                         static_cast<std::size_t>(&part.back() - tree.data()), is_first,
+                         &inner == &within.back(), part});
+      }
+      self(self, within);
+    }
+  };
+  add(add, tree);
+  return found;
+}
+
+/// The scales of one orbit's cycles under another (Liu, Muñoz & Lai 2015; Luo, Katz & Dong 2016).
+struct Cycle {
+  Cycle(Tree tree, const Nesting& nesting)
+      : inner(tree[nesting.inner]),
+        outer(tree[nesting.outer]),
+        third_gm(nesting.is_in_first ? outer.second_gm : outer.first_gm) {
+    const double momentum = norm(cross(outer.kepler.separation, outer.kepler.velocity));
+    const double outer_j = momentum / std::sqrt(outer.kepler.gm * outer.kepler.semi_major_axis());
+    const double frequency = outer.kepler.frequency();
+    swing =
+        third_gm / outer.kepler.gm * frequency / (inner.kepler.frequency() * std::pow(outer_j, 3));
+    rate = swing * frequency;
   }
-  std::vector<Star> placed(stars.begin(), stars.end());
-  multiple.unfold({}, placed);
-  std::vector<Star> own;
-  std::vector<Pair> pairs;
-  for (std::uint32_t k = 0; k < multiple.rows.size(); ++k) {
-    own.push_back(placed[multiple.rows[k]]);
-    for (std::uint32_t i = 0; i < k; ++i) pairs.push_back({i, k});
+
+  const Orbit& inner;
+  const Orbit& outer;
+  double third_gm;
+  double rate;   ///< At which the tide turns the inner orbit.
+  double swing;  ///< The angle that this makes while the outer one turns by a radian.
+};
+
+ClosePair stars_of(Tree tree, std::size_t index, const Rules& rules) {
+  return is_of_stars(tree, index) ? rules.close_range->pair_of(tree[index]) : ClosePair{};
+}
+
+/// How near the cycles take two stars to meeting or radiating. All are values of j.
+struct Peril {
+  Peril(const Cycle& cycle, const ClosePair& stars, const Rules& rules) {
+    const Ellipse inner(cycle.inner.kepler);
+    const KeplerOrbit& outer = cycle.outer.kepler;
+    const double round_rate = stars.precession_rate({inner.a, 0});
+    // Peters's rate goes as j^-7, and the cycles spend a share of about j of their time there.
+    const double probe = 1e-2;
+    const double decay =
+        -stars.decay_rates({inner.a, std::sqrt(1 - probe * probe)}).semi_major_axis / inner.a;
+    const double loss = decay * probe * thresholds::radiating_steps * rules.step;
+    radiating = probe * std::pow(100 * loss, 1.0 / 6);
+    danger = std::max(std::sqrt(2 * stars.contact() / inner.a), radiating);
+    swing = 2.5 * cycle.swing * (1 + outer.eccentricity());
+
+    // The total angular momentum keeps j_z + j^2 L_in / 2 L_out, and precession stops j earlier.
+    const Vec3 momentum = cross(outer.separation, outer.velocity);
+    const double ratio = cycle.inner.reduced_gm() * std::sqrt(inner.gm * inner.a) /
+                         (cycle.outer.reduced_gm() * norm(momentum));
+    const double kept =
+        dot(inner.shape.j, momentum) / norm(momentum) + ratio * norm_squared(inner.shape.j) / 2;
+    held = std::min(0.4 * round_rate / cycle.rate, norm(inner.shape.j));
+    least = cycle.third_gm == 0 ? norm(inner.shape.j) : std::max(std::abs(kept) - swing, held);
   }
-  effort = drift_few_bodies({own, pairs}, duration, accuracy, close_range);
-  for (std::size_t k = 0; k < own.size(); ++k) placed[multiple.rows[k]] = own[k];
-  multiple.fold(placed);
-  return effort.collisions.empty() && multiple.is_stable();
+
+  double danger;     ///< Under this, they do.
+  double radiating;  ///< Under this, they do the latter.
+  double least;      ///< That they can reach.
+  double held;       ///< Where precession stops them.
+  double swing;      ///< Within one outer orbit.
+};
+
+/// The mean rates of a multiple's elements, as a system for Boost's integrators.
+class Secular {
+ public:
+  using Values = std::vector<double>;
+
+  Secular(Tree tree, const Rules& rules) : tree_(tree), nestings_(nestings_of(tree)) {
+    for (std::size_t k = 0; k < tree.size(); ++k) stars_.push_back(stars_of(tree, k, rules));
+    look();
+  }
+
+  /// Takes note of the tree as it now is.
+  void look() {
+    std::vector<double> rates(tree_.size());
+    for (const Nesting& each : nestings_) rates[each.inner] += Cycle(tree_, each).rate;
+    fastest_rate_ = std::ranges::max(rates);
+    is_quenched_.clear();
+    for (std::size_t k = 0; k < tree_.size(); ++k) {
+      const auto [a, e] = tree_[k].kepler.elements();
+      is_quenched_.push_back(std::sqrt(1 - e * e) * stars_[k].precession_rate({a, e}) >
+                             thresholds::quenching_ratio * rates[k]);
+    }
+  }
+
+  double fastest_rate() const { return fastest_rate_; }
+  bool is_quenched(std::size_t index) const { return is_quenched_[index]; }
+  const ClosePair& stars(std::size_t index) const { return stars_[index]; }
+
+  /// For each orbit e, j and the logarithm of how its axis has grown.
+  static constexpr std::size_t per_orbit = 7;
+  static OrbitShape shape_in(const Values& values, std::size_t index) {
+    const double* x = &values[per_orbit * index];
+    return {{x[0], x[1], x[2]}, {x[3], x[4], x[5]}};
+  }
+  static void put(const OrbitShape& shape, double growth, std::size_t index, Values& values) {
+    const auto& [e, j] = shape;
+    std::ranges::copy(std::array{e.x, e.y, e.z, j.x, j.y, j.z, growth}, &values[per_orbit * index]);
+  }
+
+  void operator()(const Values& values, Values& rates, double /*time*/) {
+    Ellipses ellipses;
+    for (std::size_t k = 0; k < tree_.size(); ++k) {
+      const KeplerOrbit& orbit = tree_[k].kepler;
+      ellipses.emplace_back(orbit.gm, orbit.semi_major_axis() * std::exp(values[per_orbit * k + 6]),
+                            shape_in(values, k));
+    }
+    Shapes turns(tree_.size());
+    for (const Nesting& each : nestings_) {
+      add_forces(each, ellipses, Sum::mean, turns);
+      if (each.is_next && !is_quenched_[each.inner]) add_brown(each, ellipses, turns);
+    }
+    for (std::size_t k = 0; k < tree_.size(); ++k) {
+      const Ellipse& orbit = ellipses[k];
+      const auto& [e, j] = orbit.shape;
+      const Elements elements{orbit.a, orbit.e};
+      if (!is_quenched_[k] && !stars_[k].is_newtonian()) {
+        turns[k].e += (stars_[k].precession_rate(elements) / norm(j)) * cross(j, e);
+      }
+      const Elements decay = stars_[k].decay_rates(elements);
+      put((1 / slowdown) * turns[k] + damping_of(orbit.shape, decay),
+          decay.semi_major_axis / orbit.a, k, rates);
+    }
+  }
+
+  using Ellipses = boost::container::small_vector<Ellipse, 4>;
+  using Shapes = boost::container::small_vector<OrbitShape, 4>;
+
+  void add_forces(const Nesting& nesting, const Ellipses& ellipses, Sum sum, Shapes& turns) {
+    const Orbit& inner = tree_[nesting.inner];
+    const Orbit& outer = tree_[nesting.outer];
+    const Ellipse& small = ellipses[nesting.inner];
+    const Ellipse& large = ellipses[nesting.outer];
+    const bool is_round = is_quenched_[nesting.inner];
+    const Ellipse ring =
+        is_round ? Ellipse(small.gm, small.a * std::sqrt(mean_square_radius(small.shape)),
+                           {{}, small.shape.j})
+                 : small;
+    // Six and eight nodes are exact up to the hexadecapole, and each order more takes one and two.
+    const double ratio = std::min(small.a * (1 + small.e) / (large.a * (1 - large.e)), 0.75);
+    const int count = std::max(6, 3 + static_cast<int>(std::log(1e-3) / std::log(ratio)));
+    const Nodes within = inner_nodes(ring, count, Sum::mean);
+    const Nodes around = outer_nodes(large, sum == Sum::mean ? 2 * count - 4 : 32, sum);
+
+    const double side = nesting.is_in_first ? 1 : -1;
+    const double third_gm = nesting.is_in_first ? outer.second_gm : outer.first_gm;
+    const double leverage =
+        (nesting.is_in_first ? 1 : -third_gm / outer.second_gm) / (1 - outer.share());
+    boost::container::small_vector<Vec3, 32> on_ring(within.size());
+    for (const Node& far : around) {
+      const Vec3 third = side * far.at.separation;
+      const Vec3 field = inverse_square(third);
+      Vec3 on_third;
+      for (std::size_t k = 0; k < within.size(); ++k) {
+        const Pulls pulls = pulls_between(inner, within[k].at.separation, third, field);
+        on_ring[k] += far.weight * pulls.on_orbit;
+        on_third += within[k].weight * pulls.on_perturber;
+      }
+      turns[nesting.outer] += far.weight * rate_under(far.at, large.a, leverage * on_third);
+    }
+    OrbitShape turn;
+    for (std::size_t k = 0; k < within.size(); ++k) {
+      turn += within[k].weight * rate_under(within[k].at, small.a, third_gm * on_ring[k]);
+    }
+    turns[nesting.inner] += is_round ? tilt_of(small.shape, turn.j) : turn;
+    work += 2.0 * static_cast<double>(within.size() * around.size());
+  }
+
+  /// Minus the energy is (27/64) (1 + 2 E^2 / 3) j_z [(1 - j_z^2) / 3 + 8 e^2 - 5 e_z^2], times the
+  /// cycle's rate and swing and the inner angular momentum (Luo, Katz & Dong 2016).
+  void add_brown(const Nesting& nesting, const Ellipses& ellipses, Shapes& turns) const {
+    const Cycle cycle(tree_, nesting);
+    const Ellipse& small = ellipses[nesting.inner];
+    const Ellipse& large = ellipses[nesting.outer];
+    const auto& [e, j] = small.shape;
+    const Vec3 z = large.shape.j / norm(large.shape.j);
+    const double ez = dot(e, z);
+    const double jz = dot(j, z);
+    const double factor = 27.0 / 64 * (1 + 2 * large.e * large.e / 3) * cycle.rate * cycle.swing;
+    const Vec3 by_e = factor * jz * (16 * e - 10 * ez * z);
+    const Vec3 by_j = factor * (1.0 / 3 - jz * jz + 8 * norm_squared(e) - 5 * ez * ez) * z;
+    const Vec3 torque = cross(j, by_j) + cross(e, by_e);
+    turns[nesting.inner] += {cross(j, by_e) + cross(e, by_j), torque};
+    if (factor == 0) return;
+    const double ratio = cycle.inner.reduced_gm() * std::sqrt(small.gm * small.a) /
+                         (cycle.outer.reduced_gm() * std::sqrt(large.gm * large.a));
+    turns[nesting.outer] += tilt_of(large.shape, -ratio * torque);
+  }
+
+  const Nestings& nestings() const { return nestings_; }
+
+  double slowdown = 1;
+  double work = 0;
+
+ private:
+  Tree tree_;
+  Nestings nestings_;
+  boost::container::small_vector<ClosePair, 4> stars_;
+  boost::container::small_vector<bool, 4> is_quenched_;
+  double fastest_rate_ = 0;
+};
+
+double kepler_energy(const Orbits& orbits) {
+  double energy = 0;
+  for (const Orbit& orbit : orbits) energy += orbit.energy();
+  return energy;
+}
+
+double evolve_binary(Orbit& orbit, double duration, const ClosePair& stars) {
+  const Elements before = stars.is_newtonian() ? Elements{} : orbit.kepler.elements();
+  const auto [after, turn] = stars.decay(before, duration);
+  if (stars.merges_on(before) || stars.merges_on(after)) {
+    return std::min(stars.time_until_merger(before, duration), std::nextafter(duration, 0));
+  }
+  orbit.kepler =
+      turn == 0 ? kepler_drift(orbit.kepler, duration)
+                : reshaped(orbit.kepler, after.semi_major_axis,
+                           precessed(orbit.kepler.shape(), after.eccentricity, turn), duration);
+  return duration;
+}
+
+double evolve_multiple(Orbits& orbits, double duration, const Rules& rules, Effort& effort) {
+  namespace odeint = boost::numeric::odeint;
+  const Tree tree{orbits.data(), orbits.size()};
+  Secular system(tree, rules);
+  auto stepper = odeint::make_controlled<odeint::runge_kutta_cash_karp54<Secular::Values>>(
+      rules.shape_error(), 0.0);
+  Secular::Values values(Secular::per_orbit * orbits.size());
+  Secular::Values next = values;
+  double& angle = orbits.back().record.cycle_angle;
+
+  double left = duration;
+  for (double dt = duration; left != 0 && can_be_secular(tree, rules, false); system.look()) {
+    const double rate = system.fastest_rate();
+    system.slowdown = std::max(1.0, std::min(angle / thresholds::timed_cycle_angle,
+                                             rate * rules.step / thresholds::slowed_cycle_angle));
+    for (std::size_t k = 0; k < orbits.size(); ++k)
+      Secular::put(tree[k].kepler.shape(), 0, k, values);
+    const double longest = std::min(std::abs(left), system.slowdown / rate);
+    dt = std::copysign(std::min(std::abs(dt), longest), left);
+    double taken = 0;
+    while (dt != 0 && taken == 0) {
+      const double tried = dt;
+      stepper.try_step(std::ref(system), values, taken, next, dt);
+      if (std::isfinite(std::reduce(next.begin(), next.end()))) continue;
+      taken = 0;  // Boost takes an error that is no number for none.
+      dt = tried / 4;
+    }
+    values = next;
+    for (std::size_t k = 0; k < orbits.size(); ++k) {
+      KeplerOrbit& orbit = orbits[k].kepler;
+      OrbitShape shape = normalised(Secular::shape_in(values, k));
+      if (system.is_quenched(k)) {
+        shape = precessed(shape, norm(shape.e),
+                          system.stars(k).precession_rate(orbit.elements()) * taken);
+      }
+      const double growth = std::exp(values[Secular::per_orbit * k + 6]);
+      orbit = reshaped(orbit, growth * orbit.semi_major_axis(), shape, taken);
+    }
+    angle += rate * std::abs(taken);
+    left -= taken;
+  }
+  effort.work += system.work;
+  return duration - left;
+}
+
+/// The outer semi-major axis and pericentre, over the widest axis within.
+std::pair<double, double> proportions_of(Tree tree) {
+  double inner = 0;
+  for (const Tree part : parts_of(tree)) {
+    if (!part.empty()) inner = std::max(inner, part.back().kepler.semi_major_axis());
+  }
+  const auto [a, e] = tree.back().kepler.elements();
+  return {a / inner, a * (1 - e) / inner};
+}
+
+/// For how long a multiple is known to last as it now is.
+double proven_time(Tree tree) {
+  const Record& record = tree.back().record;
+  if (record.followed_time == 0) return 0;
+  const auto [axis, pericentre] = proportions_of(tree);
+  const double limit =
+      std::pow(thresholds::kept_proportion, tree.back().motion == Motion::followed ? 1 : 2);
+  const auto is_kept = [&](double ratio) { return std::max(ratio, 1 / ratio) < limit; };
+  return is_kept(axis / record.axis) && is_kept(pericentre / record.pericentre)
+             ? record.followed_time
+             : 0;
+}
+
+bool is_stable(Tree tree, double least_clearance) {
+  return std::ranges::all_of(parts_of(tree), [&](Tree part) {
+    if (part.empty()) return true;
+    if (!is_stable(part, least_clearance)) return false;
+    if (clearance(part.back(), tree.back(), part.size() > 1) > least_clearance) return true;
+    // Planets may keep their proportions for millions of turns, and then scatter.
+    return !are_planets(part.back(), tree.back()) &&
+           proven_time(tree) * tree.back().kepler.frequency() > thresholds::proving_angle;
+  });
 }
 
 }  // namespace
 
-// Costs are for one outer turn, in secular steps.
-bool is_cheaper_regularised(const Multiple& multiple, double duration, const Accuracy& accuracy) {
-  const Multiple::Orbit& outer = multiple.orbits.back();
-  if (outer.is_of_two_stars()) return false;
-  const auto [a, e] = outer.kepler.elements();
-  double steps = steps_per_turn(e);
-  double slowdown = HUGE_VAL;
-  double regularised = 100;
-  for (const std::optional<std::size_t>& index : outer.inner) {
-    if (!index) continue;
-    const Multiple::Orbit& inner = multiple.orbits[*index];
-    if (can_be_ring(inner, outer, accuracy)) {
-      const double ratio = a * (1 - e * e) / inner.kepler.semi_major_axis();
-      slowdown = std::min(slowdown, 1 + fastest_slowed_change * ratio * std::sqrt(ratio));
-    } else {
-      steps = std::max(steps, 12 * frequency_of(inner.kepler) / frequency_of(outer.kepler));
-      slowdown = 1;
-    }
-    if (!stays_averaged(inner, outer, accuracy)) {
-      regularised += 60 * std::pow(a * (1 - e) / inner.kepler.semi_major_axis(), 1.5);
-    }
+bool can_be_secular(Tree tree, const Rules& rules, bool is_new) {
+  const double margin = is_new ? thresholds::hysteresis : 1;
+  if (rules.tolerance < thresholds::least_secular_tolerance ||
+      !(tree.back().kepler.frequency() * rules.step > margin * thresholds::secular_orbit) ||
+      !is_stable(tree, is_new ? 1 : thresholds::least_clearance)) {
+    return false;
   }
-  const double turns = std::abs(duration) * frequency_of(outer.kepler) / full_turn;
-  return steps * std::min(1.0, 3 / turns + 1 / slowdown) > regularised;
+  return std::ranges::none_of(nestings_of(tree), [&](const Nesting& each) {
+    const ClosePair stars = stars_of(tree, each.inner, rules);
+    if (!each.is_next || stars.is_newtonian()) return false;
+    const auto [a, e] = tree[each.inner].kepler.elements();
+    if (stars.merges_on({a / margin, e})) return true;
+    const Cycle cycle(tree, each);
+    const Peril peril(cycle, stars, rules);
+    const double passages =
+        proven_time(each.whole) * cycle.rate * std::min(1.0, peril.danger / peril.swing);
+    // That they have not met says nothing of what they radiate.
+    const double danger = passages < thresholds::proving_passages ? peril.danger : peril.radiating;
+    return peril.least < margin * danger &&
+           margin * peril.swing > thresholds::unfelt_swing * std::max(peril.danger, peril.held);
+  });
 }
 
-bool evolve_multiple(Multiple& multiple, std::span<const Star> stars, double& energy,
-                     double duration, const Accuracy& accuracy, const CloseRange* close_range,
-                     Effort& effort) {
-  const auto keeps_energy = [&](double gain, double margin) {
-    const double tightest =
-        std::ranges::min(multiple.orbits, {}, &Multiple::Orbit::kepler_energy).kepler_energy();
-    if (!(std::abs(energy + gain - multiple.energy(stars)) <=
-          margin - largest_loss * accuracy.tolerance * tightest)) {
-      return false;
-    }
-    effort.gain_by_relativity += gain;
-    energy += gain;
-    return true;
-  };
-  if (!multiple.is_regularised) {
-    const std::vector<Multiple::Orbit> first_orbits = multiple.orbits;
-    Evolution evolution(multiple, stars, accuracy, close_range);
-    const bool has_held = evolution.advance(duration);
-    effort.work += evolution.work();
-    if (!has_held) return false;
-    if (keeps_energy(evolution.gain_by_relativity(), evolution.energy_of_phases())) return true;
-    multiple.orbits = first_orbits;
+// Near the pericentre the outer elements say little.
+void note_followed(std::span<Orbit> tree, double duration) {
+  const KeplerOrbit& outer = tree.back().kepler;
+  Record& record = tree.back().record;
+  if (norm(outer.separation) > outer.semi_major_axis() && proven_time(tree) == 0) {
+    std::tie(record.axis, record.pericentre) = proportions_of(tree);
+    record.followed_time = 0;
   }
-  Effort spent;
-  const bool has_held =
-      advance_regularised(multiple, stars, duration, accuracy, close_range, spent);
-  effort.work += spent.work;
-  return has_held && keeps_energy(spent.gain_by_relativity, 0);
+  record.followed_time += std::abs(duration);
 }
 
-}  // namespace kickdrift::encounters
+void add_swings(Orbits& orbits, double sign, const Rules& rules) {
+  Secular system({orbits.data(), orbits.size()}, rules);
+  Secular::Ellipses ellipses;
+  for (const Orbit& orbit : orbits) ellipses.emplace_back(orbit.kepler);
+  Secular::Shapes swings(orbits.size());
+  for (const Nesting& each : system.nestings()) {
+    if (each.outer + 1 < orbits.size()) continue;
+    Secular::Ellipses rings = ellipses;
+    rings[each.inner].anomaly = 0;
+    system.add_forces(each, rings, Sum::short_period, swings);
+  }
+  for (std::size_t k = 0; k < orbits.size(); ++k) {
+    orbits[k].kepler =
+        reshaped(orbits[k].kepler, ellipses[k].a, ellipses[k].shape + sign * swings[k]);
+  }
+}
+
+double evolve_alone(Orbits& orbits, double duration, const Rules& rules, Effort& effort) {
+  const Tree tree{orbits.data(), orbits.size()};
+  const double before = kepler_energy(orbits);
+  const double covered = orbits.size() == 1
+                             ? evolve_binary(orbits[0], duration, rules.close_range->pair_of(tree))
+                             : evolve_multiple(orbits, duration, rules, effort);
+  if (rules.close_range->has_relativity())
+    effort.gain_by_relativity += kepler_energy(orbits) - before;
+  return covered;
+}
+
+double quiet_time(Tree tree, const Rules& rules) {
+  if (tree.back().motion == Motion::followed) return 0;
+  if (tree.size() > 1 && !can_be_secular(tree, rules, false)) return 0;
+  double time = HUGE_VAL;
+  if (!rules.close_range->any()) return time;
+  for (std::size_t k = 0; k < tree.size(); ++k) {
+    const ClosePair stars = stars_of(tree, k, rules);
+    const Elements orbit = tree[k].kepler.elements();
+    if (stars.merges_on({orbit.semi_major_axis * 0.8, orbit.eccentricity})) return 0;
+    const double decay = std::abs(stars.decay_rates(orbit).semi_major_axis);
+    time = std::min(time, orbit.semi_major_axis / (10 * decay));
+  }
+  for (const Nesting& each : nestings_of(tree)) {
+    const ClosePair stars = stars_of(tree, each.inner, rules);
+    if (!each.is_next || stars.is_newtonian()) continue;
+    const Cycle cycle(tree, each);
+    const Peril peril(cycle, stars, rules);
+    if (peril.least < 2 * peril.danger) {
+      time = std::min(time, norm(cycle.inner.kepler.shape().j) / (10 * cycle.rate));
+    }
+  }
+  return time;
+}
+
+void catch_up(Body& body, double time, const Rules& rules, Effort& effort) {
+  const double duration = time - std::exchange(body.epoch, time);
+  const bool is_turned = body.turn != OrbitShape{};
+  if (duration == 0 && !is_turned) return;
+  // The turn was worked out for the orbit as it is, before its pericentre moves on.
+  // In the midst of an encounter its elements mean nothing.
+  const OrbitShape turn = std::exchange(body.turn, {});
+  if (is_turned && (body.orbits.back().motion != Motion::followed ||
+                    (body.orbits.size() > 1 && is_stable(tree_of(body), 1)))) {
+    KeplerOrbit& outer = body.orbits.back().kepler;
+    outer = reshaped(outer, outer.semi_major_axis(), outer.shape() + turn);
+  }
+  const double gained = effort.gain_by_relativity;
+  evolve_alone(body.orbits, duration, rules, effort);
+  body.energy += effort.gain_by_relativity - gained;
+  body.quiet_time = quiet_time(tree_of(body), rules);
+}
+
+}  // namespace kickdrift::few_body

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "dynamics/fixed/scheduler.hpp"
+#include "dynamics/ladder/conditions.hpp"
 
 namespace kickdrift {
 namespace {
@@ -18,10 +19,16 @@ class FixedStep final : public Method {
 
   State first_state(Particles stars) override {
     stars.position_low.clear();  // One step for all cannot follow a pair that needs them.
-    const double interval =
+    return {.stars = std::move(stars), .tuning = {.freedom = stepping_.freedom}};
+  }
+
+  void retune(const Moment& now, State& state) const override {
+    Tuning& tuning = state.tuning;
+    if (tuning.freedom.of_step) tuning.exponent = exponent_for_kicked_stars(now);
+    const double steps =
         std::clamp(std::round(stepping_.henon.time() / 8 / std::abs(stepping_.dt)), 1.0,
                    std::min(stepping_.longest_interval, longest_exact_interval));
-    return {.stars = std::move(stars), .interval_end = interval, .tuning = {.interval = interval}};
+    tuning.interval = std::ldexp(steps, tuning.exponent);
   }
 
   void enter(const State& state) override {
@@ -30,19 +37,46 @@ class FixedStep final : public Method {
     scheduler_.forget_forces();
   }
 
-  StepReport step(double dt, const State& /*now*/) override {
+  StepReport step(double dt, const State& /*now*/, bool /*may_stop*/) override {
     scheduler_.step(dt);
     return {};
   }
 
   void leave(State& state) override {
     backend_.download(state.stars);
-    state.clock = backend_.clock();
+    state.clock = backend_.frame().clock;
   }
 
   std::vector<double> potentials(const State& /*state*/) override { return backend_.potentials(); }
 
+  Balance balance(const State& state) override {
+    const Gravity& gravity = backend_.gravity();
+    Balance found{backend_.potentials()};
+    found.energy =
+        total_energy(state.stars, found.potential, gravity.field, gravity.history.at(state.clock));
+    return found;
+  }
+
  private:
+  /// The default step lets a star of the cluster's own speed cross the softening length in four. A
+  /// remnant may be a hundred times faster, until it is far from the others.
+  int exponent_for_kicked_stars(const Moment& now) const {
+    constexpr int most_halvings = 12;
+    const Particles& stars = now.state.stars;
+    const double softening = now.gravity.softening;
+    if (now.state.lives.empty() || softening == 0) return 0;
+    const PhasePoint middle = ladder::middle_of(stars.position, stars.velocity);
+    double longest = std::abs(stepping_.dt);
+    for (std::size_t row = 0; row < stars.size(); ++row) {
+      if (!stellar::is_compact(now.state.lives[row].type)) continue;
+      const double beyond =
+          norm(stars.position[row] - middle.position) - 3 * stepping_.henon.length;
+      const double way = std::max(softening / 2, beyond / 16);
+      longest = std::min(longest, way / norm(stars.velocity[row] - middle.velocity));
+    }
+    return std::max(std::ilogb(longest / std::abs(stepping_.dt)), -most_halvings);
+  }
+
   Backend& backend_;
   Scheduler scheduler_;
   Stepping stepping_;

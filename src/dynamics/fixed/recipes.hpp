@@ -25,6 +25,20 @@ struct Recipe {
   std::vector<Operation> operations;  ///< Empty for `rk4`, which is not made of kicks and drifts.
 };
 
+/// One step of any system that can `update_forces(displacement)`, `kick(dt)` and `drift(dt)`.
+template <class System>
+void take_step(const Recipe& recipe, double dt, System& system) {
+  for (const auto& [kind, weight] : recipe.operations) {
+    if (kind == Operation::Kind::kick) {
+      system.kick(weight * dt);
+    } else if (kind == Operation::Kind::drift) {
+      system.drift(weight * dt);
+    } else {
+      system.update_forces(weight * dt * dt);
+    }
+  }
+}
+
 std::span<const Recipe> recipes();
 
 /// The recipe with this name, or null.

@@ -18,7 +18,7 @@ Rates rates_at(Backend& backend, const Particles& stars) {
   backend.load(stars);
   backend.update_forces();
   return {stars.velocity, backend.accelerations(), stars.origin.velocity,
-          backend.origin_acceleration(), backend.field_power()};
+          backend.frame().acceleration, backend.frame().field_power()};
 }
 
 Particles advanced(Particles stars, double dt, const Rates& rates) {
@@ -38,7 +38,7 @@ void runge_kutta_step(Backend& backend, double dt) {
   backend.download(start);
 
   const Rates k1 = rates_at(backend, start);
-  FieldClock clock = backend.clock();
+  FieldClock clock = backend.frame().clock;
   backend.set_clock({clock.time + dt / 2, clock.era});
   const Rates k2 = rates_at(backend, advanced(start, dt / 2, k1));
   const Rates k3 = rates_at(backend, advanced(start, dt / 2, k2));

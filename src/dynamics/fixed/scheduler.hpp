@@ -17,6 +17,11 @@ class Scheduler {
   /// To be called when something else has moved the stars or replaced their accelerations.
   void forget_forces() { forces_are_current_ = false; }
 
+  // For `take_step`.
+  void update_forces(double displacement);
+  void kick(double dt) { backend_.kick(dt); }
+  void drift(double dt);
+
  private:
   Backend& backend_;
   const Recipe& recipe_;

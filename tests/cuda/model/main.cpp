@@ -64,7 +64,7 @@ Pass take_pass(const Setup& setup, const standin::Card& new_card) {
 
   // A short run stands for a part of a long one. That has hardly any of the work of an output, but
   // its share of a census, which takes no longer than the start did after checking its forces.
-  constexpr double intervals_per_census = 16;
+  constexpr double intervals_per_census = 8;
   const Sample& last = output.sample;
   const Gravity& gravity = setup.settings.gravity;
   const RunStatus status = run->status();
@@ -100,15 +100,11 @@ nlohmann::ordered_json count(const Document& document) {
     kernel_times().others += model::seconds_of(work);
   };
   const Pass pass = take_pass(setup, {.on_kernel = book, .on_download = record});
-  nlohmann::ordered_json bands = nlohmann::ordered_json::array();
-  for (const auto& [radius, exponent] : pass.tuning.bands) {
-    bands.push_back({{"radius", radius}, {"steps", 1 << exponent}});
-  }
   const double duration = setup.units.run.from_clock(pass.status.time - setup.timeline.start);
   return {{"duration", pass.overrun * duration / setup.units.henon.time()},
           {"steps", pass.overrun * pass.status.steps_taken},
           {"split_radius", pass.tuning.split_radius},
-          {"bands", bands},
+          {"dense_rungs", pass.tuning.dense_rungs},
           {"precision", name_of(pass.tuning.precision)},
           {"energy_error", pass.status.largest_energy_error},
           {"launches", pass.counts.launches},

@@ -6,9 +6,9 @@
 
 #include "core/flat.hpp"
 #include "kernel_times.hpp"
-#include "kernels/cpu/band_sum.hpp"
 #include "kernels/cpu/pair_sum.hpp"
-#include "kernels/cuda/shell_sum.cuh"
+#include "kernels/cpu/shell_sums.hpp"
+#include "kernels/cuda/inner_shell.cuh"
 
 namespace kickdrift::gpu {
 namespace {
@@ -27,19 +27,19 @@ Particles stars_of(const SumInput& input) {
 Gravity gravity_of(const SumInput& input, Law law, Precision precision) {
   const WorkingUnits& units = input.units;
   const double per_mass = units.result / units.length / (law == Law::potential ? -1 : units.length);
-  return {.constant = per_mass * units.mass,
-          .split_radius = law == Law::smooth ? 1 / units.length : 0,
-          .precision = precision};
+  return {.constant = per_mass * units.mass, .precision = precision};
 }
 
-std::vector<Vec3> band_forces(const Particles& stars, Gravity gravity, std::vector<double> radii,
-                              std::size_t band) {
-  gravity.is_sorted = true;
-  gravity.outer_radii = std::move(radii);
-  const auto sum = cpu::make_band_sum(stars, gravity, {});
+/// From the input's unit of length to `outer_radius` of those.
+std::vector<Vec3> shell_forces(const SumInput& input, double outer_radius, Precision precision) {
+  const Particles stars = stars_of(input);
+  Team alone;
+  const auto sums =
+      cpu::make_shell_sums(gravity_of(input, Law::smooth, precision).constant, precision, alone);
   std::vector<Vec3> forces(stars.size());
-  sum->sort(stars.position);
-  sum->evaluate(band, stars.position, forces);
+  sums->load(stars.mass, stars.position);
+  sums->sum({1 / input.units.length, outer_radius / input.units.length}, nullptr, stars.position,
+            forces);
   return forces;
 }
 
@@ -96,14 +96,12 @@ class ModelledSum final : public PairSum {
     kernel_times().sums +=
         launches * model::seconds_of({work_.slots / launches, work_.slowest_thread});
 
-    const Particles stars = stars_of(input);
-    const Gravity gravity = gravity_of(input, task_.law, task_.precision);
-    if (input.cubic == smooth_law::outer_c3) {
-      Gravity inner = gravity;
-      inner.split_radius /= 2;
-      const std::vector<Vec3> forces = band_forces(stars, inner, {gravity.split_radius}, 0);
+    if (task_.law == Law::smooth) {
+      const std::vector<Vec3> forces = shell_forces(input, HUGE_VAL, task_.precision);
       return deliver(as_doubles(forces), slabs);
     }
+    const Particles stars = stars_of(input);
+    const Gravity gravity = gravity_of(input, task_.law, task_.precision);
     std::vector<double> values(stars.size() * components_of(task_.law));
     cpu::make_pair_sum(stars, gravity, task_.law, {})->evaluate(stars.position, values);
     return deliver(values, slabs);
@@ -125,24 +123,18 @@ std::unique_ptr<PairSum> make_modelled_pair_sum(const SumTask& task, OneSidedSha
   return std::make_unique<ModelledSum>(task, shape);
 }
 
-Slabs enqueue_modelled_shell_sum(const SumInput& input, const Shell& shell,
-                                 DeviceSpan<double> storage, DeviceArray<char>& scratch) {
+Slabs enqueue_modelled_inner_shell(const SumInput& input, const InnerShell& shell,
+                                   DeviceSpan<double> storage, DeviceArray<char>& scratch) {
   static std::map<double, model::SampledKernels> by_radius;
-  const auto enqueue = [&] { return enqueue_shell_sum(input, shell, storage, scratch); };
+  const auto enqueue = [&] { return enqueue_inner_shell(input, shell, storage, scratch); };
   if (card().idle) return enqueue();
   const standin::Inside inside;
   const double outer_radius = shell.outer_radius / input.units.length;
   kernel_times().sums += by_radius[outer_radius].seconds_of(enqueue);
 
-  Gravity gravity = gravity_of(input, Law::smooth, shell.precision);
-  std::vector radii{outer_radius};
-  if (input.cubic == smooth_law::outer_c3) {
-    radii.push_back(gravity.split_radius);
-    gravity.split_radius /= 2;
-  }
-  const std::vector<Vec3> forces = band_forces(stars_of(input), gravity, radii, 1);
+  const std::vector<Vec3> forces = shell_forces(input, shell.outer_radius, shell.precision);
   return deliver(as_doubles(forces),
-                 {storage, forces.size(), shell_slab_count(static_cast<int>(forces.size()))});
+                 {storage, forces.size(), inner_shell_slab_count(static_cast<int>(forces.size()))});
 }
 
 }  // namespace kickdrift::gpu

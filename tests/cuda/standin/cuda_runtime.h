@@ -77,7 +77,6 @@ inline unsigned __ballot_sync(unsigned mask, bool vote, int line = __builtin_LIN
 inline unsigned long long atomicAdd(unsigned long long* sum, unsigned long long value) {
   return std::exchange(*sum, *sum + value);
 }
-inline unsigned atomicExch(unsigned* place, unsigned value) { return std::exchange(*place, value); }
 
 inline int __ffs(int bits) { return __builtin_ffs(bits); }
 

@@ -1,16 +1,16 @@
-// CUB's sort, on the host.
+// Thrust's sort, on the host.
 #include "kernels/cuda/row_sorter.cuh"
 
 #include <algorithm>
-#include <numeric>
+#include <utility>
 #include <vector>
 
 #include "standin.hpp"
 
 namespace kickdrift::gpu {
 
-void enqueue_sort(Keyed from, Keyed to, DeviceArray<char>& /*scratch*/) {
-  // In CUB 3.0 two kernels count the digits, each of four passes has one, and six clear memory.
+void enqueue_sort(Keyed rows, DeviceArray<char>& /*scratch*/) {
+  // In CCCL 3.0 two kernels count the digits, each of four passes has one, and six clear memory.
   constexpr int launches = 12;
   const auto turn = standin::take_turn();
   standin::Card& card = standin::card();
@@ -21,12 +21,13 @@ void enqueue_sort(Keyed from, Keyed to, DeviceArray<char>& /*scratch*/) {
   for (int k = 0; k < launches && card.on_kernel != nullptr; ++k) {
     card.on_kernel({.slowest_thread = 1500});  // A guess, of 3 microseconds.
   }
-  std::vector<std::uint32_t> places(from.keys.size());
-  std::iota(places.begin(), places.end(), 0);
-  std::ranges::stable_sort(places, {}, [&](std::uint32_t place) { return from.keys[place]; });
-  for (std::size_t k = 0; k < places.size(); ++k) {
-    to.keys[k] = from.keys[places[k]];
-    to.values[k] = from.values[places[k]];
+  using Entry = std::pair<std::uint32_t, std::uint32_t>;
+  std::vector<Entry> entries(rows.keys.size());
+  for (std::size_t k = 0; k < entries.size(); ++k) entries[k] = {rows.keys[k], rows.values[k]};
+  std::ranges::stable_sort(entries, {}, &Entry::first);
+  for (std::size_t k = 0; k < entries.size(); ++k) {
+    rows.keys[k] = entries[k].first;
+    rows.values[k] = entries[k].second;
   }
 }
 

@@ -1,0 +1,235 @@
+#include "dynamics/ladder/groups.hpp"
+
+#include "dynamics/ladder/conditions.hpp"
+
+namespace kickdrift::ladder {
+namespace {
+
+/// How two bodies pass each other within a step, if they go straight on.
+struct Approach {
+  Approach(const Slots& bodies, std::uint32_t one, std::uint32_t other, double dt)
+      : gm(bodies.gm[one] + bodies.gm[other]) {
+    const Vec3 velocity = bodies.velocity[other] - bodies.velocity[one];
+    distance2 =
+        closest_approach_squared(bodies.position[other] - bodies.position[one], dt * velocity);
+    speed2 = norm_squared(velocity);
+  }
+
+  double gm;
+  double distance2;
+  double speed2;
+};
+
+/// The same with the speed that their own pull adds.
+struct Swing {
+  Swing(const Approach& approach, double dt)
+      : distance(std::sqrt(approach.distance2)),
+        depth(approach.gm / distance),
+        speed2(approach.speed2 + 2 * depth),
+        haste2(speed2 * dt * dt / approach.distance2) {}
+
+  /// About half the angle by which they turn each other.
+  double turn() const { return distance > 0 ? depth / speed2 : 0.5; }
+
+  double distance;
+  double depth;
+  double speed2;
+  double haste2;  ///< The step over the time of the passage, squared.
+};
+
+/// The kicks hold a harmonic part of a pair's own pull. They miss the bend in its path, and with it
+/// this much energy at unit distance, over what a pair may lose, or less if the passage takes more
+/// than a step.
+double spoiled_of(double gm, double other_gm, double inverse_radius, double dt, const Plan& plan) {
+  const double total = gm + other_gm;
+  const double stiffness =
+      smooth_law::central * total * inverse_radius * inverse_radius * inverse_radius;
+  return std::max(gm * other_gm, plan.typical_gm / 4 * total) * stiffness *
+         (dt * dt / (10 * thresholds::least_group_error * plan.rules.tolerated()));
+}
+
+/// A quick test that most pairs pass: `need_of` would be under 1.
+bool is_plain(const Member& one, const Member& other, double inverse_radius, const Slots& bodies,
+              double dt, const Plan& plan) {
+  const double d2 = least_distance2(one, other, dt);
+  const double d6 = d2 * d2 * d2;
+  const double spoiled = spoiled_of(one.gm, other.gm, inverse_radius, dt, plan);
+  const double fall = (one.gm + other.gm) * dt * dt;
+  const auto spares = [&](const Member& body, double gm) {
+    if (!body.has_orbits) return true;
+    const orbits::OrbitScale& scale = bodies.scale[body.slot];
+    const double felt = std::max(gm, thresholds::lightest_perturber * scale.gm) * scale.size *
+                        scale.size * scale.size;
+    const double limit = thresholds::adiabatic_haste * plan.rules.averaging_limit() * scale.gm;
+    return !scale.is_pinned && felt * felt < limit * limit * d6;
+  };
+  return spoiled * spoiled < d2 && fall * fall < 0.01 * d6 && spares(one, other.gm) &&
+         spares(other, one.gm);
+}
+
+/// How much a pair needs the solver. It does if this is over 1.
+double need_of(const Slots& bodies, std::uint32_t one, std::uint32_t other, double inverse_radius,
+               double dt, const Plan& plan) {
+  const Approach approach(bodies, one, other, dt);
+  if (approach.gm == 0) return 0;
+  const double spoiled = spoiled_of(bodies.gm[one], bodies.gm[other], inverse_radius, dt, plan);
+  const double fall = approach.gm * dt * dt;
+  const double d2 = approach.distance2;
+  double need = 0;
+  if (spoiled * spoiled > d2 || fall * fall > 0.01 * d2 * d2 * d2) {
+    const Swing swing(approach, dt);
+    need = spoiled / swing.distance * std::min(swing.haste2, 1.0);
+    if (swing.turn() > 0.1) need = std::max(need, swing.haste2);  // They may be bound.
+  }
+  for (const auto& [slot, perturber] : {std::pair{one, other}, {other, one}}) {
+    const orbits::OrbitScale& scale = bodies.scale[slot];
+    if (scale.size == 0) continue;
+    const orbits::Disturbance felt =
+        orbits::disturbance(scale, bodies.gm[perturber], std::sqrt(d2), std::sqrt(approach.speed2));
+    need = std::max(need, felt.of_averaging() / plan.rules.averaging_limit());
+  }
+  return need;
+}
+
+}  // namespace
+
+void choose_widths(const Slots& bodies, const Plan& plan, std::span<Member> members) {
+  const double dt = plan.rules.step;
+  const double heavy_gm = thresholds::stiffest_pull * std::pow(plan.radius, 3) /
+                          (smooth_law::central * std::pow(dt, 2));
+  // A fast body keeps its radius when the guard halves the step, or its error would not fall.
+  const double crossing = thresholds::fewest_crossing_steps * dt;
+  const PhasePoint middle = middle_of(bodies.position, bodies.velocity);
+  for (Member& member : members) {
+    const std::uint32_t slot = member.slot;
+    double width = 1;
+    while (width * width * width * heavy_gm < bodies.gm[slot]) width *= 2;
+    const Vec3 velocity = bodies.velocity[slot] - middle.velocity;
+    // The error of sampling a passage goes as the mass, over the fifth power of the steps.
+    const double weight =
+        member.gm > 2 * plan.typical_gm ? std::pow(member.gm / (2 * plan.typical_gm), 0.2) : 1;
+    if (norm_squared(weight * crossing * velocity) > plan.radius * plan.radius) {
+      // In the tails, neighbours are fast together.
+      const double reach = weight * crossing * norm(velocity);
+      const double range = 2 * plan.length + reach;
+      if (closest_approach_squared(bodies.position[slot] - middle.position, dt * velocity) <
+          range * range) {
+        while ((width + 1) * plan.radius < 2 * reach) width *= 2;
+      }
+    }
+    member.width = bodies.widening[slot] == 0
+                       ? width
+                       : std::clamp(thresholds::widest, width,
+                                    std::ldexp(width, doublings_of(bodies.widening[slot])));
+  }
+}
+
+double reach_of(double size, double width, int rung, const Plan& plan) {
+  const double listed = plan.listed_radius();
+  const double own = width == 1 ? listed : (width + 1) * plan.radius_of(rung) - listed;
+  const double disturbing =
+      size * std::cbrt(thresholds::lightest_perturber / plan.rules.averaging_limit());
+  return thresholds::search_margin * std::max(own, std::min(2 * disturbing, plan.length) - listed) /
+         2;
+}
+
+bool Grouping::share_widths(Rung& rung, const Slots& bodies, double dt) {
+  bool has_changed = false;
+  for (const Pair& pair : rung.pairs) {
+    const Member& one = rung.members[pair.first];
+    const Member& other = rung.members[pair.second];
+    if (one.width == other.width) continue;
+    const double d2 = std::max(least_distance2(one, other, dt), 0.0);
+    const double fall = (one.gm + other.gm) * std::pow(thresholds::sudden_steps * dt, 2);
+    if (fall * fall < std::pow(thresholds::sudden_turn, 2) * d2 * d2 * d2) continue;
+    const Swing swing(Approach(bodies, one.slot, other.slot, dt), dt);
+    if (swing.haste2 * thresholds::sudden_steps * thresholds::sudden_steps < 1 ||
+        swing.turn() < thresholds::sudden_turn) {
+      continue;
+    }
+    if (!std::exchange(has_changed, true)) candidates_.clear();
+    candidates_.emplace_back(one.width, pair.second);
+    candidates_.emplace_back(other.width, pair.first);
+  }
+  if (!has_changed) return false;
+  for (const auto& [width, k] : candidates_)
+    rung.members[k].width = std::max(rung.members[k].width, width);
+  return true;
+}
+
+void Grouping::choose(Rung& rung, const Slots& bodies, int depth, double dt, const Plan& plan) {
+  const double radius = plan.radius_of(depth);
+  sets_.reset(rung.members.size());
+  candidates_.clear();
+  for (std::uint32_t k = 0; k < rung.pairs.size(); ++k) {
+    Pair& pair = rung.pairs[k];
+    const Member& one = rung.members[pair.first];
+    const Member& other = rung.members[pair.second];
+    pair.inner = 2 / ((one.width + other.width) * radius);
+    if (pair.is_whole()) {
+      sets_.join(pair.first, pair.second);
+      continue;
+    }
+    // A group from above stays together if there is room: the solver may join its bodies.
+    const bool was_whole = depth > 0 && pair.outer == 0;
+    if (!was_whole && is_plain(one, other, pair.inner, bodies, dt, plan)) continue;
+    const double need = need_of(bodies, one.slot, other.slot, pair.inner, dt, plan);
+    if (need > 1 || was_whole) candidates_.emplace_back(-need, k);
+  }
+  if (candidates_.empty()) return;
+
+  std::ranges::sort(candidates_);
+  sizes_.assign(rung.members.size(), 1);
+  for (const auto& [need, k] : candidates_) {
+    const std::uint32_t one = sets_.find(rung.pairs[k].first);
+    const std::uint32_t other = sets_.find(rung.pairs[k].second);
+    if (one == other || sizes_[one] + sizes_[other] > thresholds::largest_group) continue;
+    sets_.join(one, other);
+    sizes_[one] = sizes_[other] = sizes_[one] + sizes_[other];
+  }
+  complete(rung);
+}
+
+/// The solver applies the whole force between all the bodies of a group. So where the rungs above
+/// have applied that of a pair, this one takes it back.
+void Grouping::complete(Rung& rung) {
+  grouped_.clear();
+  for (std::uint32_t member = 0; member < rung.members.size(); ++member) {
+    const std::uint32_t head = sets_.find(member);
+    if (sizes_[head] > 2) grouped_.push_back({head, member});
+  }
+  listed_.clear();
+  for (Pair& pair : rung.pairs) {
+    const std::uint32_t head = sets_.find(pair.first);
+    if (sizes_[head] == 1 || head != sets_.find(pair.second)) continue;
+    pair.inner = 0;
+    if (sizes_[head] > 2) listed_.push_back({pair.first, pair.second});
+  }
+  std::ranges::sort(grouped_);
+  std::ranges::sort(listed_);
+  for (auto one = grouped_.begin(); one != grouped_.end(); ++one) {
+    for (auto other = one + 1; other != grouped_.end() && other->first == one->first; ++other) {
+      if (std::ranges::binary_search(listed_, RowPair{one->second, other->second})) continue;
+      rung.pairs.push_back({one->second, other->second, rung.unlisted, 0});
+    }
+  }
+}
+
+bool is_hurried(const Field& field, PhasePoint point, std::optional<Vec3> pull, double dt,
+                double tolerance) {
+  const double steps = thresholds::field_steps_per_radian * refinement_for(tolerance);
+  const double time2 = steps * steps * dt * dt;
+  const Vec3 travel = dt * point.velocity;
+  const double ahead = -dot(point.position, travel) / norm_squared(travel);
+  Vec3 nearest = point.position + (ahead > 0 ? std::min(ahead, 1.0) : 0) * travel;
+  if (nearest == Vec3{}) nearest = 1e-3 * travel;
+  const double r2 = norm_squared(nearest);
+  if (r2 == 0) return false;
+  const double crossing = norm_squared(point.velocity) * time2 / r2;
+  if (pull && crossing < 1 && norm_squared(*pull) * time2 * time2 < r2 / 2) return false;
+  // The speed counts as far as the field can bend the path: a gentle one may be crossed in a step.
+  const double tide = std::sqrt(norm_squared(field_acceleration(field, nearest)) / r2) * time2;
+  return tide > 1 || (crossing > 1 && 100 * tide * crossing > 1);
+}
+
+}  // namespace kickdrift::ladder

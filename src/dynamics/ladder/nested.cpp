@@ -1,0 +1,257 @@
+#include "dynamics/ladder/nested.hpp"
+
+#include <fmt/core.h>
+
+#include "analysis/averages.hpp"
+#include "core/central_mass.hpp"
+#include "core/parallel.hpp"
+#include "core/stopwatch.hpp"
+#include "dynamics/ladder/conditions.hpp"
+#include "dynamics/ladder/flybys.hpp"
+#include "dynamics/ladder/tuner.hpp"
+#include "dynamics/ladder/view.hpp"
+#include "kickdrift/error.hpp"
+
+namespace kickdrift::ladder {
+namespace {
+
+/// A step that is cut for a collision goes this share beyond it, so that it happens again.
+constexpr double collision_slack = 1e-3;
+
+}  // namespace
+
+template <class Work>
+void Nested::explain_impasse(const State& state, const Work& work) const {
+  try {
+    work();
+  } catch (const Impasse& impasse) {
+    const std::string stars = name_of(impasse.stars, state.stars);
+    switch (impasse.cause) {
+      case Impasse::Cause::too_fast:
+        throw AccuracyError(fmt::format(
+            "{} and their neighbours orbit too fast to follow: one step would never end. Combine "
+            "or remove these stars, or set a looser run.tolerance",
+            stars));
+      case Impasse::Cause::coincident:
+        throw AccuracyError(fmt::format(
+            "{} are too close for double precision to follow. Combine or remove them", stars));
+      case Impasse::Cause::at_centre:
+        throw AccuracyError(fmt::format(
+            "{} passes too near the centre of the field to be followed. Remove it, or give the "
+            "field a core",
+            stars));
+    }
+  }
+}
+
+State Nested::first_state(Particles stars) {
+  stars.position_low.resize(stars.size());
+  const Tuning tuning{.freedom = stepping_.freedom,
+                      .split_radius = stepping_.split_radius,
+                      .precision = backend_.gravity().precision,
+                      .energy_scale = stepping_.energy_scale};
+  return {.stars = std::move(stars), .tuning = tuning};
+}
+
+void Nested::retune(const Moment& now, State& state) const {
+  if (state.tuning.speed == 0)
+    state.tuning.pins_point_mass = central_gm(now.gravity, state.stars.origin) > 0;
+  Field field = now.gravity.field;
+  if (state.tuning.pins_point_mass) std::erase_if(field, is_point_mass);
+  ladder::retune(now, field, stepping_, state);
+}
+
+bool Nested::must_retune(const State& now) const {
+  return now.tuning.halvings == 0 && is_urgent(now);
+}
+
+void Nested::regroup(State& state) {
+  enter(state);
+  explain_impasse(state, [&] { ladder_.regroup(state.stars.position_low); });
+  leave(state);
+  book(ladder_.effort, plan_.gravity.constant, state);
+}
+
+void Nested::enter(const State& state) {
+  const Tuning& tuning = state.tuning;
+  const double constant = backend_.gravity().constant;
+  close_range_ = {state.lives, stepping_.close_physics};
+  const auto massive = static_cast<double>(std::max<std::size_t>(count_massive(state.stars), 1));
+  plan_ = {.radius = holds_everything(tuning, state.stars.size()) ? HUGE_VAL : tuning.split_radius,
+           .dense_rungs = tuning.dense_rungs,
+           .sum_cost = tuning.freedom.on_gpu ? thresholds::gpu_sum_cost : 1,
+           .rules = {stepping_.tolerance.value(), constant * tuning.energy_scale,
+                     std::ldexp(std::abs(stepping_.dt), tuning.exponent), &close_range_,
+                     thresholds::typical_tide * std::pow(tuning.speed / tuning.length, 2),
+                     tuning.halvings},
+           .length = tuning.length,
+           .typical_gm = constant * tuning.mass / massive,
+           .gravity = backend_.gravity()};
+  pinned_gm_ = 0;
+  if (tuning.pins_point_mass) {
+    for (const FieldTerm& term : plan_.gravity.field) {
+      if (is_point_mass(term)) pinned_gm_ += std::get<Plummer>(term).gm;
+    }
+    std::erase_if(plan_.gravity.field, is_point_mass);
+  }
+  // No shorter step would cure an error of rounding.
+  Precision precision = tuning.precision;
+  if (tuning.freedom.of_precision && tuning.halvings > 0) {
+    precision =
+        tuning.halvings == 1 && precision == Precision::fp32 ? Precision::mixed : Precision::fp64;
+  }
+  if (!sums_ || precision_ != precision) sums_ = backend_.shell_sums(precision);
+  precision_ = precision;
+  plan_.rounding = plan_.rules.energy_scale * (precision == Precision::fp64
+                                                   ? thresholds::least_residual
+                                                   : thresholds::least_residual_of_floats);
+  ladder_.bodies.load(state, constant, pinned_gm_);
+  ladder_.frame = {state.stars.origin, state.clock};
+  ladder_.begin(*sums_);
+  bound_pairs_ = state.bound_pairs;
+}
+
+void Nested::leave(State& state) {
+  ladder_.bodies.store(state);
+  state.stars.origin = ladder_.frame.origin;
+  state.clock = ladder_.frame.clock;
+  state.bound_pairs = bound_pairs_;
+}
+
+StepReport Nested::step(double dt, const State& now, bool may_stop) {
+  saved_ = ladder_.bodies;
+  const Frame start(ladder_.frame.origin, ladder_.frame.clock);
+  StepReport report;
+  const auto work = [&] { return ladder_.effort.work + ladder_.top_work + ladder_.rung_work; };
+  const auto take = [&](double share) {
+    explain_impasse(now, [&] { ladder_.step(share * dt); });
+    return ladder_.residuals.judge(plan_, now.errors.residual);
+  };
+  const auto take_again = [&](double share) {
+    report.work += {work(), work(), 0, ladder_.top_work + ladder_.rung_work};
+    if (!ladder_.effort.collisions.empty()) close_range_ = {now.lives, stepping_.close_physics};
+    ladder_.bodies = saved_;
+    ladder_.frame = start;
+    ladder_.begin(*sums_);
+    return take(share);
+  };
+
+  double excess = take(1);
+  const double dearest = thresholds::dearest_repeat * work();
+  for (int repeats = 0; repeats < thresholds::most_repeats && excess > 1 && work() <= dearest &&
+                        ladder_.residuals.widen_guilty(saved_.widening);
+       ++repeats) {
+    excess = take_again(1);
+  }
+  if (const std::vector<Collision>& collisions = ladder_.effort.collisions;
+      may_stop && !collisions.empty()) {
+    const Collision first = std::ranges::min(collisions, {}, &Collision::time);
+    const double share =
+        std::max((1 + collision_slack) * (first.time - start.clock.time) / dt, 1e-9);
+    if (share < 1 - collision_slack) {
+      take_again(share);
+      report.stopped_after = share;
+    }
+    // A chaotic encounter may go another way in the shorter step. To take that way would favour
+    // those without a collision.
+    if (std::ranges::find(collisions, first.other_row, &Collision::other_row) == collisions.end()) {
+      take_again(1);
+      report.stopped_after.reset();
+    }
+  }
+  if (stepping_.times != nullptr) stepping_.times->memory_bytes = sums_->memory_bytes();
+  report.errors.residual = ladder_.residuals.total();
+  report.roughest = ladder_.residuals.roughest();
+  ladder_.residuals.adapt(ladder_.bodies.widening);
+  report.effort = std::move(ladder_.effort);
+  const double own = ladder_.top_work + ladder_.rung_work;
+  const double needed = std::ldexp(ladder_.top_work, -plan_.rules.halvings);
+  report.work += {own, 0, needed, own - needed};
+  survey(now, dt, report);
+  sample_far_tides(report.effort);
+  return report;
+}
+
+/// Takes from the bodies' neighbours what the processes will want to know.
+void Nested::survey(const State& now, double dt, StepReport& report) {
+  Slots& bodies = ladder_.bodies;
+  for (std::uint32_t slot = 0; slot < bodies.size(); ++slot) {
+    if (bodies.has_orbits(slot)) bodies.interior(slot).near_tide = 0;
+  }
+  bound_pairs_.clear();
+  const Vec3 middle = middle_of(bodies.position, bodies.velocity).position;
+  const double inverse_radius = 1 / plan_.listed_radius();
+  const double rounding = 0x1p-25 * dt / plan_.rules.tolerated();
+  ladder_.for_each_neighbour([&](std::uint32_t one, std::uint32_t other) {
+    const KeplerOrbit orbit = bodies.orbit_of(one, other);
+    const double distance = norm(orbit.separation);
+    const double slope =
+        std::min(smooth_law::central * inverse_radius * inverse_radius * inverse_radius,
+                 2 / (distance * distance * distance));
+    const double variance = std::pow(rounding * bodies.gm[one] * bodies.gm[other] * slope, 2) *
+                            norm_squared(orbit.velocity);
+    report.errors.of_positions += variance * norm_squared(bodies.position[one] - middle);
+    report.errors.of_pulls += variance * 10 * distance * distance;
+    for (const auto& [slot, perturber] : {std::pair{one, other}, {other, one}}) {
+      if (!bodies.has_orbits(slot)) continue;
+      bodies.interior(slot).near_tide += bodies.gm[perturber] / (distance * distance * distance);
+    }
+    if (other == bodies.pinned_slot()) return;
+    if (norm_squared(orbit.velocity) * distance < 2 * orbit.gm)
+      return bound_pairs_.push_back({one, other});
+    note_flyby(orbit, {one, other}, bodies.gm[other], ladder_.frame.clock.time, dt,
+               now.notes.least_velocity_change, report.flybys);
+  });
+}
+
+void Nested::sample_far_tides(Effort& effort) {
+  Slots& bodies = ladder_.bodies;
+  const double time = ladder_.frame.clock.time;
+  std::vector<std::uint32_t> due;
+  for (std::uint32_t slot = 0; slot < bodies.size(); ++slot) {
+    if (bodies.has_orbits(slot) && is_far_tide_due(bodies, slot, time, plan_)) due.push_back(slot);
+  }
+  const Tides tides(bodies, ladder_.frame, plan_);
+  std::vector<Effort> efforts(due.size());
+  for_each_index(due.size(), 1 + 20'000 / bodies.size(), [&](std::size_t k) {
+    const std::uint32_t slot = due[k];
+    const orbits::Tide tide =
+        tides.at(bodies.position[slot], time, plan_.listed_radius(), ladder_.group_of(slot));
+    turn_by_far_tide(bodies.interior(slot), tide, time, plan_, efforts[k]);
+    bodies.measure(slot);
+    efforts[k].work += static_cast<double>(bodies.size());
+  });
+  for (const Effort& each : efforts) effort += each;
+}
+
+void Nested::settle(State& state, bool exactly) {
+  book(bring_up_to_date(state, plan_), plan_.gravity.constant, state);
+  if (exactly)
+    state.restored_energy += fit_to_tides(state, plan_, pinned_gm_) / plan_.gravity.constant;
+  unfold_all(state, plan_);
+}
+
+std::vector<double> Nested::sum_potentials(const Particles& points) {
+  const Stopwatch stopwatch;
+  backend_.load(points);
+  std::vector<double> potential = backend_.potentials();
+  if (stepping_.times != nullptr) stepping_.times->sums += stopwatch.seconds();
+  return potential;
+}
+
+Balance Nested::balance(const State& state) {
+  const Points points = points_of(state, plan_, pinned_gm_);
+  return balance_of(state, points, sum_potentials(points.bodies), plan_, pinned_gm_);
+}
+
+std::vector<double> Nested::potentials(const State& state) {
+  std::vector<double> potential = sum_potentials(state.stars);
+  if (state.forest.empty()) {
+    refine_potentials(state.stars, backend_.gravity(), potential);
+  } else {
+    refine_potentials(state.stars, pairs_within(state.forest), backend_.gravity(), potential);
+  }
+  return potential;
+}
+
+}  // namespace kickdrift::ladder

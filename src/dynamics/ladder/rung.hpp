@@ -1,0 +1,82 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "dynamics/ladder/residual.hpp"
+#include "dynamics/ladder/slots.hpp"
+
+namespace kickdrift::ladder {
+
+/// The inverse radius of a pair whose whole force has been applied.
+inline constexpr double applied = 1e60;
+
+/// Two members of a rung. Its kicks apply the smooth law of the inner radius less that of the outer
+/// one, which the rungs above have applied. Both are stored as inverses, so zero is no force.
+struct Pair {
+  std::uint32_t first;
+  std::uint32_t second;
+  double outer;
+  double inner;
+
+  /// Then all of its force is left to what lies below.
+  bool is_whole() const { return inner == 0; }
+};
+
+/// A body as one rung sees it.
+struct alignas(64) Member {
+  Vec3 probe;  ///< Where its force is taken.
+  double gm = 0;
+  Vec3 pull;
+  std::uint32_t slot = 0;
+  bool owes_field = false;   ///< No rung above has applied the static field to it,
+  bool takes_field = false;  ///< and this one does.
+  bool has_orbits = false;
+  Vec3 velocity;  ///< After the last kick.
+  double width = 1;
+  Vec3 trend;  ///< From this step's pulls: how much the next half step will add to the last.
+};
+
+/// No nearer than this, squared, do two members come within `duration`. It takes no division.
+inline double least_distance2(const Member& one, const Member& other, double duration) {
+  const Vec3 travel = duration * (other.velocity - one.velocity);
+  const Vec3 midway = other.probe - one.probe + 0.5 * travel;
+  return norm_squared(midway) - std::abs(dot(midway, travel));
+}
+
+/// A star whose body the solver has replaced.
+struct Transfer {
+  std::uint32_t slot;  ///< Its own.
+  double gm;
+  std::uint32_t from;  ///< Those of its body, before and after.
+  std::uint32_t to;
+};
+
+/// All those of one group in one drift.
+using Regrouping = std::vector<Transfer>;
+
+/// The bodies and pairs that share one step.
+struct Rung {
+  std::vector<Member> members;  ///< In the order of their slots.
+  std::vector<Pair> pairs;
+  /// On a dense rung, those to which the back end applies another shell than their own.
+  std::vector<Pair> corrections;
+  double unlisted = 0;     ///< The `outer` of the pairs that are not listed.
+  bool has_field = false;  ///< Whether any member's pull differs from the back end's by the field.
+  std::vector<Trace> traces;
+  std::size_t regroupings_seen = 0;
+
+  void list_corrections(const Shell& summed);
+
+  /// Adds the pull of `pairs` at the probes, less that of a shell that the back end has summed.
+  void add_pulls(std::span<const Pair> some, const Shell& summed);
+
+  /// Catches up with what the solver has done below. A new body takes the place and the pairs of
+  /// the one that its head has left, and a body that is gone leaves none.
+  void follow(std::span<const Regrouping> regroupings, const Slots& bodies);
+
+  std::uint32_t index_of(std::uint32_t slot) const;
+};
+
+}  // namespace kickdrift::ladder

@@ -1,0 +1,232 @@
+#include "dynamics/ladder/tuner.hpp"
+
+#include "core/smooth_law.hpp"
+#include "core/thresholds.hpp"
+#include "dynamics/ladder/conditions.hpp"
+#include "dynamics/ladder/field_step.hpp"
+
+namespace kickdrift::ladder {
+namespace {
+
+using namespace thresholds;
+
+/// In the cluster's lengths, a radius that holds a handful of stars wherever they go.
+constexpr double handful_radius = 1e4;
+
+double power_of_two_under(double value) { return std::ldexp(1.0, std::ilogb(1.001 * value)); }
+
+/// The top radius over the way that a typical body goes in a step. Encounters hold the same share
+/// of the stars' own gravity however hot they are, and in a stream that is little beside the energy
+/// by which errors are judged.
+double steps_per_radius(const Tuning& tuning, const Stepping& stepping) {
+  const double binding =
+      stepping.henon.gravitational_constant * tuning.mass * tuning.mass / (4 * tuning.length);
+  const double tolerance =
+      stepping.tolerance.value() * std::max(1.0, tuning.energy_scale / (2 * binding));
+  return std::max(steps_per_top_radius * refinement_for(tolerance), fewest_crossing_steps);
+}
+
+/// The step to start from, in the run's units.
+double natural_step(const Particles& stars, const Conditions& conditions,
+                    const Stepping& stepping) {
+  const double time = conditions.units.length / conditions.speed;
+  if (!std::isfinite(time)) return 0x1p40 * stepping.henon.time();  // A lone multiple has none.
+  if (stars.size() > handful) {
+    const auto n = static_cast<double>(stars.size());
+    const double crowding =
+        stepping.freedom.on_gpu ? std::cbrt(std::max(1.0, n / most_for_one_rung)) : 1;
+    return time / (steps_per_crossing * crowding * refinement_for(stepping.tolerance.value()));
+  }
+  // A few of them in a tight encounter must not set the pace.
+  return std::max(time / 8,
+                  orbit_times(stars, conditions.units.gravitational_constant).typical / 512);
+}
+
+void take_stock(const Conditions& conditions, const Stepping& stepping, Tuning& tuning) {
+  const bool has_scale = std::isfinite(conditions.units.length / conditions.speed);
+  tuning.length = has_scale ? conditions.units.length : stepping.henon.length;
+  tuning.speed = has_scale ? conditions.speed : stepping.henon.velocity();
+  tuning.mass = conditions.units.mass;
+}
+
+double radius_for(double dt, const Particles& stars, const Tuning& tuning,
+                  const Stepping& stepping) {
+  if (stars.size() > handful) return steps_per_radius(tuning, stepping) * tuning.speed * dt;
+  double extent = tuning.length;
+  for (const Vec3 position : stars.position) {
+    extent = std::max(extent, norm(position - stars.position.front()));
+  }
+  return handful_radius * extent;
+}
+
+/// Rungs are summed by the back end for as long as each body has many neighbours on the next.
+int dense_rungs_for(const Particles& bodies, double radius, bool on_gpu) {
+  const double most =
+      (on_gpu ? most_listed_on_gpu : most_listed) * static_cast<double>(bodies.size());
+  int rungs = 1;
+  while (rungs < most_dense_rungs &&
+         count_close_pairs(bodies, std::ldexp(radius, 1 - rungs)) > most)
+    ++rungs;
+  return rungs;
+}
+
+/// Takes note of the last interval's work, and returns the step to go on with or to try.
+int search_step(State& state) {
+  Tuning& tuning = state.tuning;
+  StepSearch& search = tuning.search;
+  if (state.work.top == 0) return tuning.exponent;
+  const bool is_sudden = is_urgent(state);
+  ++search.intervals;
+  search.load = std::lerp(search.load, state.work.extra / state.work.top,
+                          is_sudden ? 1 : 1 / std::min<double>(search.intervals, trial_intervals));
+  const double cost = std::ldexp(1 + search.load, -tuning.exponent);
+  const bool has_failed =
+      search.direction > 0 && search.former_cost > 0 && cost > 2 * search.former_cost;
+  if (search.intervals < search.patience && !is_sudden && !has_failed) return tuning.exponent;
+
+  // Steps that are dear and uneven are best left short.
+  const bool is_overloaded = search.load > overload;
+  const double former = std::exchange(search.former_cost, 0);
+  if (former > 0 && cost > former && !(is_overloaded && search.direction < 0)) {
+    search = {search.load, 0, resting_intervals, -search.direction};
+    return tuning.exponent + search.direction;
+  }
+  const int relief = tuning.cluster_exponent - tuning.exponent;
+  const bool may_halve = search.load > heavy_load && relief < most_relief;
+  if (!may_halve && relief <= 0) return tuning.exponent;
+  const bool doubles = !may_halve || (search.direction > 0 && relief > 0 && !is_overloaded);
+  search = {search.load, 0, trial_intervals, doubles ? 1 : -1, cost};
+  return tuning.exponent + search.direction;
+}
+
+Precision precision_for(const State& state) {
+  const Tuning& tuning = state.tuning;
+  if (state.stars.size() < fewest_for_floats) return Precision::fp64;
+  const auto is_rough = [&](double variance, bool was_rough) {
+    return std::sqrt(variance) > (was_rough ? 0.3 : 1) * largest_rounding;
+  };
+  if (is_rough(state.errors.of_pulls, tuning.precision == Precision::fp64)) return Precision::fp64;
+  return is_rough(state.errors.of_positions, tuning.precision != Precision::fp32) ? Precision::mixed
+                                                                                  : Precision::fp32;
+}
+
+bool suits_field(const Particles& stars, const Gravity& gravity, const Field& field, double dt,
+                 double tolerance, double energy_scale) {
+  return changing_steps * refinement_for(tolerance) * std::abs(dt) <=
+             gravity.history.shortest_time() &&
+         field_allows(stars, field, dt, stars.size() > handful ? steps_per_interval : 1, tolerance,
+                      energy_scale);
+}
+
+}  // namespace
+
+bool is_urgent(const State& state) {
+  return state.tuning.freedom.of_step &&
+         state.work.extra > urgent_load * (1 + state.tuning.search.load) * state.work.top;
+}
+
+double default_tolerance(const Particles& stars) {
+  if (stars.size() > handful) return cluster_tolerance;
+  // A few stars are a small cluster if one pair turns so often while the whole is crossed that its
+  // orbits must be averaged.
+  const auto [shortest, typical] = orbit_times(stars, 1);
+  return stars.size() >= 5 && typical > 1e4 * shortest ? cluster_tolerance : handful_tolerance;
+}
+
+bool holds_everything(const Tuning& tuning, std::size_t stars) {
+  return stars <= 4 * handful && tuning.split_radius > 100 * tuning.length;
+}
+
+FirstRung first_rung(const Particles& stars, std::span<const double> potential,
+                     const Diagnostics& diagnostics, const Gravity& gravity,
+                     const Stepping& stepping) {
+  const Conditions conditions = conditions_of(stars, potential, diagnostics, gravity);
+  Tuning tuning{.energy_scale = stepping.energy_scale};
+  take_stock(conditions, stepping, tuning);
+  FirstRung first{stepping.dt, stepping.split_radius};
+  if (first.dt == 0) {
+    double dt = natural_step(stars, conditions, stepping);
+    if (stars.size() <= handful || conditions.bodies < 2) {
+      // A lone multiple starts with a step of its own time scale, from which it then grows.
+      dt = std::min({dt, orbit_units(stars, stepping.henon).time() / 8,
+                     0x1p11 * orbit_times(stars, gravity.constant).shortest});
+    }
+    if (first.split_radius > 0) {
+      dt = std::min(dt, first.split_radius / (steps_per_radius(tuning, stepping) * tuning.speed));
+    }
+    first.dt = power_of_two_under(dt);
+    for (int k = 0; k < 40 && !suits_field(stars, gravity, gravity.field, first.dt,
+                                           stepping.tolerance.value(), stepping.energy_scale);
+         ++k) {
+      first.dt /= 2;
+    }
+  }
+  if (first.split_radius == 0) first.split_radius = radius_for(first.dt, stars, tuning, stepping);
+  return first;
+}
+
+void retune(const Moment& now, const Field& field, const Stepping& stepping, State& state) {
+  Tuning& tuning = state.tuning;
+  const Particles& stars = state.stars;
+  const double tolerance = stepping.tolerance.value();
+  const double unit = std::abs(stepping.dt);
+  const bool is_first = tuning.speed == 0;
+  // One supernova changes everything for a few stars.
+  std::optional<Conditions> conditions;
+  if (is_first || now.is_census() || (stars.size() <= handful && !state.lives.empty())) {
+    conditions = conditions_of(stars, now.potential, now.diagnostics(), now.gravity);
+    take_stock(*conditions, stepping, tuning);
+    double dt = natural_step(stars, *conditions, stepping);
+    if (!tuning.freedom.of_radius) {
+      dt = std::min(dt, tuning.split_radius / (steps_per_radius(tuning, stepping) * tuning.speed));
+    }
+    tuning.cluster_exponent = std::ilogb(1.001 * dt / unit);
+    if (state.intervals > 0 && conditions->bodies >= 2 && conditions->bound_share >= 0.05) {
+      const double first = stepping.energy_scale;
+      tuning.energy_scale = std::clamp(2 * conditions->energy, least_energy_share * first, first);
+    }
+  }
+
+  const int earlier = tuning.exponent;
+  double steps =
+      std::min(stars.size() > handful ? steps_per_interval : 1, stepping.longest_interval);
+  // The processes do not wait longer for a long step that the user gave.
+  if (!tuning.freedom.of_step)
+    steps = std::clamp(std::ldexp(steps, tuning.cluster_exponent), 1.0, steps);
+  if (tuning.freedom.of_step) {
+    // An interval is short beside the time so far, so that a run does little beyond its end.
+    const int longest = std::max(0, std::ilogb(std::max(state.time, 1.0) / (8 * steps)));
+    const int shortest = std::ilogb(state.time + 1) - 40;  // The time must stay exact.
+    const int cheapest = is_first || stars.size() <= handful ? earlier + 4 : search_step(state);
+    int exponent = std::max(std::min({tuning.cluster_exponent, longest, cheapest}), shortest);
+    while (exponent > shortest &&
+           !suits_field(stars, now.gravity, field, std::ldexp(stepping.dt, exponent), tolerance,
+                        tuning.energy_scale)) {
+      --exponent;
+    }
+    tuning.exponent = exponent;
+  }
+  state.work.top = state.work.extra = 0;
+  const double dt = std::ldexp(unit, tuning.exponent);
+  tuning.interval = std::ldexp(steps, tuning.exponent);
+  if (tuning.freedom.of_radius) {
+    // What has shortened the step is a part that is denser and faster than the whole.
+    const int relief =
+        tuning.freedom.of_step ? std::max(tuning.cluster_exponent - tuning.exponent, 0) : 0;
+    tuning.split_radius =
+        radius_for(dt * std::exp2(radius_per_relief * relief), stars, tuning, stepping);
+  }
+  if (holds_everything(tuning, stars.size())) {
+    tuning.dense_rungs = 1;
+  } else if (conditions) {
+    tuning.dense_rungs =
+        dense_rungs_for(conditions->points, tuning.split_radius, tuning.freedom.on_gpu);
+  } else if (tuning.freedom.of_radius) {
+    tuning.dense_rungs =
+        std::clamp(tuning.dense_rungs + tuning.exponent - earlier, 1, most_dense_rungs);
+  }
+
+  if (tuning.freedom.of_precision) tuning.precision = precision_for(state);
+}
+
+}  // namespace kickdrift::ladder
