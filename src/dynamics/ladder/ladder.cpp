@@ -175,12 +175,12 @@ void Ladder::step(double dt) {
   list_top(dt);
   if (regroup_tidal()) list_top(dt);
   Step(*this, 0, frame.clock.time, true).take(dt);
-  if (!regroupings_.empty()) restore_regrouped();
+  if (!regroupings_.empty() || std::isinf(plan_.radius)) restore_sum();
 }
 
-/// The errors of stars that have changed bodies beside the point mass are known only as a sum,
-/// which is taken from the body that has the most kinetic energy.
-void Ladder::restore_regrouped() {
+/// Beside the point mass, the errors of stars that have changed bodies or are all one group are
+/// known only as a sum. It is taken from the body that has the most kinetic energy.
+void Ladder::restore_sum() {
   double error = 0;
   double most = 0;
   std::uint32_t fastest = none;

@@ -77,7 +77,7 @@ class Ladder {
 
   void list_top(double dt);
   bool regroup_tidal();
-  void restore_regrouped();
+  void restore_sum();
   void list_resting_groups(std::span<const std::uint32_t> due, std::span<const Vec3> low);
   void search(int depth, double dt);
   void prepare(int depth, double time, double dt);
