@@ -17,6 +17,7 @@ from . import _events, _history, _read
 from ._errors import InputError
 from ._given import in_unit
 from ._snapshot import Snapshot
+from ._toml import stored_number
 from ._types import Floats, PathLike
 from ._units import Units
 
@@ -165,8 +166,7 @@ class Run(Sequence[Snapshot]):
         """
         units, scenario = self._description()
         if fraction is None:
-            key = re.search(r'^stop_at_bound_fraction = "?([^"\n]+)', scenario, re.MULTILINE)
-            fraction = float(key[1]) if key else DISSOLVED_FRACTION
+            fraction = stored_number(scenario, "stop_at_bound_fraction", DISSOLVED_FRACTION)
         if not 0 < fraction < 1:
             raise InputError(f"fraction is {fraction}, but must be above 0 and below 1")
         columns = self.diagnostics

@@ -1,6 +1,5 @@
 """A mock catalogue with the columns of Gaia DR3."""
 
-import re
 from dataclasses import replace
 from typing import Any
 
@@ -15,6 +14,7 @@ from ._given import finite_array
 from ._photometry import EXTINCTIONS, light_in_bands
 from ._snapshot import Snapshot
 from ._sources import Sky
+from ._toml import stored_number
 from ._types import Floats
 
 RELEASE = "dr3"
@@ -50,8 +50,7 @@ def with_sun_of_its_time(stars: Snapshot) -> Snapshot:
 
 def checked_extinction(stars: Snapshot, extinction: Any) -> Floats:
     if extinction is None:
-        key = re.search(r'^extinction = "?([^"\n]+)', stars.scenario, re.MULTILINE)
-        extinction = float(key[1]) if key else 0
+        extinction = stored_number(stars.scenario, "extinction", 0)
     values = finite_array("extinction", extinction, "mag", None)
     if values.shape not in ((), (len(stars),)):
         raise InputError(f"extinction has the shape {values.shape}, not () or ({len(stars)},)")

@@ -10,7 +10,7 @@ from scipy.spatial import KDTree
 
 from ._binaries import Binaries, binding, binding_energy, elements, length, pull, separation
 from ._neighbours import nearest_neighbours
-from ._snapshot import Snapshot
+from ._snapshot import Snapshot, is_planet
 from ._types import Floats, Ids, Rows
 
 NEIGHBOURS = 6
@@ -177,7 +177,7 @@ def bodies_of(stars: Snapshot) -> tuple[Snapshot, Rows, Rows]:
 
 def massless_planets(stars: Snapshot) -> Rows:
     """Each after the neighbour round which it has the tightest orbit, if that is undisturbed."""
-    planets = np.flatnonzero((stars.mass == 0) & np.char.startswith(stars.component, "planets"))
+    planets = np.flatnonzero((stars.mass == 0) & is_planet(stars))
     massive = np.flatnonzero(stars.mass > 0)
     if len(planets) == 0 or len(massive) == 0:
         return np.empty((0, 2), dtype=np.intp)

@@ -40,6 +40,10 @@ def cluster_numbers(stored: Any, bound: Any) -> Any:
     return None if numbers is None else numbers.astype(np.int64)
 
 
+def is_planet(stars: Snapshot) -> NDArray[np.bool_]:
+    return np.char.startswith(stars.component, "planets")
+
+
 def two_sum(first: Floats, second: Floats) -> tuple[Floats, Floats]:
     """The rounded sum, and what rounding took from it (Knuth)."""
     total = first + second

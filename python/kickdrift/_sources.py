@@ -9,7 +9,7 @@ from . import _units
 from ._binaries import length
 from ._errors import InputError
 from ._given import finite_array
-from ._snapshot import Snapshot
+from ._snapshot import Snapshot, is_planet
 from ._types import Floats, Ids, Rows
 
 ARCSEC = np.pi / 648_000
@@ -84,7 +84,7 @@ class Sky:
         if angle < 0:
             raise InputError(f"resolution is {resolution}, but cannot be negative")
         self.ids = stars.ids
-        self.is_star = ~np.char.startswith(stars.component, "planets")
+        self.is_star = ~is_planet(stars)
         self.position, self.velocity = from_the_sun(stars, distance)
         self.far = length(self.position)
         if not self.far.all():

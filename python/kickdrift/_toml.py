@@ -1,7 +1,8 @@
-"""Python values as TOML, which the standard library reads but does not write."""
+"""Python values as TOML, which the standard library does not write, and numbers out of it."""
 
 import json
 import os
+import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -45,3 +46,9 @@ def assignments(table: Mapping[str, Any]) -> list[str]:
 
 def document(table: Mapping[str, Any]) -> str:
     return "".join(f"{line}\n" for line in assignments(table))
+
+
+def stored_number(scenario: str, key: str, default: float) -> float:
+    """From a scenario as a run stores it, with one key a line. The number may be in quotes."""
+    found = re.search(rf'^{key} = "?([^"\n]+)', scenario, re.MULTILINE)
+    return float(found[1]) if found else default

@@ -7,12 +7,13 @@ import warnings
 from collections.abc import Sequence
 from pathlib import Path
 
-from .._errors import AccuracyError, Error, InputError, StoppedEarly
+from .._drive import ERRORS
+from .._errors import Error
 from .._toml import Verbatim
 from . import fit
 from ._result import BEST_NAME, FIGURE_NAME
 
-EXIT_CODES: dict[type, int] = {InputError: 2, AccuracyError: 3, StoppedEarly: 75}
+EXIT_CODES: dict[type, int] = {error: code for code, error in ERRORS.items()}
 
 
 def assignment(text: str) -> tuple[str, Verbatim]:
