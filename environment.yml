@@ -6,6 +6,7 @@ channels:
 dependencies:
   - gcc=12 # Every release of CUDA 12 and 13 takes it as the host compiler.
   - gxx=12
+  - gfortran=12
   - cmake>=3.31
   - ninja
   - cli11

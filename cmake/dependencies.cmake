@@ -1,4 +1,4 @@
-# The C++ libraries. Nothing is downloaded: scripts/setup installs them.
+# The libraries, and the compiler that COSMIC needs. scripts/setup installs them.
 
 set(missing_libraries "")
 set(missing_packages "")
@@ -27,10 +27,21 @@ kickdrift_need(nlohmann-json3-dev nlohmann_json CONFIG)
 kickdrift_need(libtbb-dev TBB CONFIG)
 kickdrift_need(libtomlplusplus-dev tomlplusplus CONFIG)
 
+include(CheckLanguage)
+check_language(Fortran)
+if(CMAKE_Fortran_COMPILER)
+  enable_language(Fortran)
+endif()
+if(NOT CMAKE_Fortran_COMPILER_ID STREQUAL "GNU")
+  unset(CMAKE_Fortran_COMPILER CACHE)  # So that it is sought again.
+  list(APPEND missing_libraries gfortran)
+  string(APPEND missing_packages " gfortran")
+endif()
+
 if(missing_libraries)
   list(JOIN missing_libraries ", " missing_libraries)
   message(FATAL_ERROR
-    "These C++ libraries were not found: ${missing_libraries}. On Debian or Ubuntu:\n"
+    "These were not found: ${missing_libraries}. On Debian or Ubuntu:\n"
     "  sudo apt-get install${missing_packages}\n"
     "Without root:\n"
     "  conda env create -f environment.yml && conda activate kickdrift\n"

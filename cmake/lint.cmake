@@ -33,7 +33,6 @@ kickdrift_lint_together(command kickdrift_run kickdrift_bench kickdrift_survey k
   kickdrift_main kickdrift_solo kickdrift_library)
 kickdrift_lint_together(tests test_analysis test_models test_io test_encounters
   test_dynamics test_scenario test_run test_bench backend_tests test_backends)
-kickdrift_lint_together(stellar_tests test_stellar stellar_population)
 if(KICKDRIFT_HAVE_CUDA)
   kickdrift_lint_together(standin standin host_tests model_gpu)
   target_link_libraries(lint_standin PRIVATE standin)

@@ -22,8 +22,6 @@ kickdrift_test(models models)
 kickdrift_test(io io)
 set_property(SOURCE io/star_table_samples.cpp PROPERTY
   COMPILE_DEFINITIONS KICKDRIFT_SAMPLES="${CMAKE_CURRENT_SOURCE_DIR}/samples/layouts")
-kickdrift_test(stellar stellar io)
-add_subdirectory(stellar)
 kickdrift_test(encounters dynamics models gpu)
 kickdrift_test(dynamics check gpu)
 kickdrift_test(scenario scenario)

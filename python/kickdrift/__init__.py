@@ -7,6 +7,7 @@ from ._fits import EffFit, KingFit, fit_profile
 from ._folder import Run, Track, open_run
 from ._import import import_stars
 from ._inference import Fit, fit
+from ._kinds import Kinds, find_kinds
 from ._kinematics import (
     anisotropy_profile,
     dispersion_profile,
@@ -43,6 +44,7 @@ __all__ = [
     "Fit",
     "InputError",
     "KingFit",
+    "Kinds",
     "MachineError",
     "Multiples",
     "Profile",
@@ -62,6 +64,7 @@ __all__ = [
     "density_profile",
     "dispersion_profile",
     "find_binaries",
+    "find_kinds",
     "find_multiples",
     "fit",
     "fit_profile",

@@ -29,6 +29,7 @@ def optional(module: str, extra: str | None = None) -> Any:
 def further_columns(stars: Snapshot) -> dict[str, Any]:
     names = ["potential", "bound", "component", "stellar_type", "stellar_type_name"]
     names += ["stellar_radius", "luminosity", "temperature", "initial_mass"]
+    names += ["core_mass", "rotation_period", "mass_transfer_rate"]
     columns = {name: getattr(stars, name) for name in names}
     return {name: column for name, column in columns.items() if column is not None}
 
@@ -51,7 +52,8 @@ def to_astropy(stars: Snapshot) -> Any:
     speed = u.km / u.s
     units = {"mass": u.Msun, "position": u.pc, "velocity": speed, "potential": speed**2}
     units |= {"stellar_radius": u.Rsun, "luminosity": u.Lsun}
-    units |= {"temperature": u.K, "initial_mass": u.Msun}
+    units |= {"temperature": u.K, "initial_mass": u.Msun, "core_mass": u.Msun}
+    units |= {"rotation_period": u.day, "mass_transfer_rate": u.Msun / u.yr}
     columns = {"id": stars.ids, "mass": stars.mass, "position": stars.position}
     columns |= {"velocity": stars.velocity, **further_columns(stars)}
     if stars.spin is not None:

@@ -11,6 +11,7 @@ import numpy as np
 from . import _format
 from ._errors import InputError
 from ._given import path_of
+from ._lives import Lives, from_tracks, lives_of
 from ._snapshot import Snapshot, cluster_numbers
 from ._types import Floats, PathLike
 from ._units import Units
@@ -77,6 +78,17 @@ def frame_vector(file: h5py.File, name: str) -> Floats:
     return np.array(file["Frame"].attrs[name], dtype=np.float64).reshape(3)
 
 
+def read_lives(file: h5py.File, types: Any) -> Lives:
+    group = file["Run/Lives"]
+    if any(
+        len(dataset) > len(types) or dataset.size > 99 * len(types) for dataset in group.values()
+    ):
+        raise ValueError("Lives has more rows than there are stars")
+    stored = {name: dataset[()] for name, dataset in group.items()} | dict(group.attrs)
+    stored["Tracks"] = text(stored["Tracks"])
+    return lives_of(from_tracks(stored, types, time_of(file)) if "TrackType" in stored else stored)
+
+
 def load(path: PathLike) -> Snapshot:
     """Read a snapshot or a checkpoint. Raises InputError if it is damaged or of another kind."""
     with opened(path_of(path)) as file:
@@ -107,6 +119,10 @@ def load(path: PathLike) -> Snapshot:
             luminosity=optional_column(file, "Luminosity"),
             temperature=optional_column(file, "EffectiveTemperature"),
             initial_mass=optional_column(file, "InitialMass"),
+            core_mass=optional_column(file, "CoreMass"),
+            rotation_period=optional_column(file, "RotationPeriod"),
+            mass_transfer_rate=optional_column(file, "MassTransferRate"),
+            lives=read_lives(file, types) if "Lives" in file["Run"] else None,
             spin=optional_column(file, "Spin", 3),
             time=time_of(file),
             units=units_of(file),

@@ -15,6 +15,7 @@ from . import _compiled, _events
 from ._elements import relative_orbit
 from ._errors import InputError
 from ._given import finite_array, path_of, refuse_masked
+from ._lives import lives_of
 from ._snapshot import Snapshot, cluster_numbers, two_sum
 from ._types import Floats, Ids, PathLike
 from ._units import Units
@@ -293,7 +294,10 @@ def snapshot_for_module(stars: Snapshot) -> dict[str, Any]:
     if np.all(stars.component == "stars"):
         del extras["component"]
     physical = stars.units.physical
-    return arrays_for_module(stars.mass, stars.position, stars.velocity, physical, extras) | {
+    arrays = arrays_for_module(stars.mass, stars.position, stars.velocity, physical, extras)
+    if stars.lives is not None and stars.initial_mass is not None:
+        arrays["Lives"] = stars.lives.for_module(stars.initial_mass)
+    return arrays | {
         "Time": float(stars.time),
         "OriginPosition": np.array(stars.origin),
         "OriginVelocity": np.array(stars.origin_velocity),
@@ -313,6 +317,8 @@ def snapshot_from_module(fields: dict[str, Any]) -> Snapshot:
     }
     if "stellar_type" in fields:
         fields["stellar_type"] = fields["stellar_type"].astype(np.int64)
+    if "lives" in fields:
+        fields["lives"] = lives_of(fields["lives"])
     for value in fields.values():
         if isinstance(value, np.ndarray):
             value.flags.writeable = False  # Or an assignment would seem to change the simulation.

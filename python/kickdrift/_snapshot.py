@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from . import _ecosystem
 from ._errors import InputError
+from ._lives import Lives
 from ._stellar_types import StellarType
 from ._types import Floats, Ids
 from ._units import Units
@@ -30,7 +31,11 @@ PER_STAR = (
     "luminosity",
     "temperature",
     "initial_mass",
+    "core_mass",
+    "rotation_period",
+    "mass_transfer_rate",
     "spin",
+    "lives",
 )
 
 
@@ -78,7 +83,7 @@ class Snapshot:
     """The denominator of a Jacobi radius at each star, in velocity**2 / length**2."""
 
     stellar_type: NDArray[np.int64] | None = None
-    """As in `StellarType`. This and the next five are None for stars that are plain points."""
+    """As in `StellarType`. This and the next eight are None for stars that are plain points."""
     stellar_radius: Floats | None = None
     """In Rsun."""
     luminosity: Floats | None = None
@@ -87,8 +92,16 @@ class Snapshot:
     """Effective, in K. It is 0 for a black hole."""
     initial_mass: Floats | None = None
     """After a merger, the sum over the stars that have merged."""
+    core_mass: Floats | None = None
+    """Of helium up to the early AGB, and of carbon and oxygen after it."""
+    rotation_period: Floats | None = None
+    """In days. It is infinite for what does not turn, and for a black hole, which has `spin`."""
+    mass_transfer_rate: Floats | None = None
+    """In Msun/yr: what a star takes from its companion, or less than 0 if it overflows."""
     spin: Floats | None = None
     """c J / G m^2 of a black hole, of shape (N, 3), and zero for other stars."""
+    lives: Lives | None = None
+    """Private: all else that a Simulation needs to carry the stars on."""
 
     time: float
     units: Units
@@ -127,6 +140,11 @@ class Snapshot:
         """Each star's distance from the cluster's centre."""
         distance: Floats = np.linalg.norm(self.position - self.centre, axis=1)
         return distance
+
+    @property
+    def turn_off_mass(self) -> float:
+        """In Msun: single stars of this mass are just leaving the main sequence. NaN if unknown."""
+        return np.nan if self.lives is None else self.lives.turn_off_mass
 
     @property
     def stellar_type_name(self) -> NDArray[np.str_] | None:

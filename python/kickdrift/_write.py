@@ -58,8 +58,8 @@ def write_snapshot(
     `position` and `velocity` have the shape (N, 3) and are relative to the origin. `mass` is one
     number or N, `component` is N names, and `time` is in Myr unless the units are "nbody".
     With `sun`, in the galaxy's frame, the stars have a place in the sky. astropy quantities are
-    converted. `stellar_type` is N values of `StellarType`, which tag the remnants, and `spin` has
-    the shape (N, 3).
+    converted. `stellar_type` is N values of `StellarType`, which tag the giants and remnants, and
+    `spin` has the shape (N, 3).
     """
     physical = is_physical(units)
     stars, names = checked_stars(

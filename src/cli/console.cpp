@@ -70,6 +70,13 @@ void Console::warning(std::string_view text) {
   if (is_leader(*machine_.hardware.team)) print_message("warning: ", text);
 }
 
+void Console::ageing(double done) {
+  const double elapsed = seconds();
+  if (is_quiet_ || !is_leader(*machine_.hardware.team) || elapsed < 1 || !line_.is_due(elapsed))
+    return;
+  line_.show(elapsed, done, "ageing the stars");
+}
+
 void Console::begin(const Setup& setup, const std::filesystem::path& folder) {
   units_ = setup.units.run;
   timeline_ = setup.timeline;

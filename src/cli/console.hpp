@@ -36,8 +36,12 @@ class Console final : public Reporter {
 
   void note(std::string_view text) override;
   void warning(std::string_view text) override;
+  void ageing(double done) override;
   void begin(const Setup& setup, const std::filesystem::path& folder) override;
   void progress(const RunStatus& status) override;
+
+  /// Makes room for a result.
+  void clear() { line_.clear(); }
 
   /// The closing lines, on standard output.
   void summarise(const RunStatus& status, const std::filesystem::path& folder);

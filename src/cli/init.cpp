@@ -16,25 +16,30 @@ void init_command(const Options& options, const Machine& machine) {
   Document document = open_scenario(options.input).with(options.settings);
   if (options.exact && (document.has("cluster.n") || document.has("cluster.total_mass")))
     document.put("cluster.exact_scaling", {true});
-  InitialState state = make_initial_state(document, {machine.hardware, options.exact});
-
   Console console(options, machine);
+  InitialState state =
+      make_initial_state(document, {machine.hardware, options.exact}, nullptr, &console);
+  console.clear();
   for (const std::string& warning : state.warnings) console.warning(warning);
   advise_on_virial_ratio(state.stars, state.measurement.diagnostics, console);
   on_leader(team, [&] {
-    const std::string summary = target->write(
-        {.stars = std::move(state.stars),
-         .stellar = state.population ? state.population->columns(state.lives, state.settings.start)
-                                     : StellarColumns{},
-         .units = state.units.run,
-         .time = state.settings.start,
-         .sun = state.settings.sun,
-         .henon = state.units.henon,
-         .softening = state.settings.gravity.softening,
-         .seed = state.seed,
-         .energy_scale = state.measurement.scales.energy_scale,
-         .scenario = document.text()},
-        state.measurement, console);
+    StellarColumns stellar;
+    if (state.population) {
+      stellar = state.population->columns(std::exchange(state.lives, {}), state.stars.ids,
+                                          state.settings.start);
+    }
+    const std::string summary =
+        target->write({.stars = std::move(state.stars),
+                       .stellar = std::move(stellar),
+                       .units = state.units.run,
+                       .time = state.settings.start,
+                       .sun = state.settings.sun,
+                       .henon = state.units.henon,
+                       .softening = state.settings.gravity.softening,
+                       .seed = state.seed,
+                       .energy_scale = state.measurement.scales.energy_scale,
+                       .scenario = document.text()},
+                      state.measurement, console);
     if (!options.quiet) print_result(summary + '\n');
   });
 }

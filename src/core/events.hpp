@@ -31,14 +31,32 @@ enum class EventKind {
   mass_change,
   steering,
   planet_lost,
-  planet_captured
+  planet_captured,
+  mass_transfer_end,
+  engulfment
 };
 
 constexpr std::string_view name_of(EventKind kind) {
-  constexpr auto names = std::to_array<std::string_view>(
-      {"removal", "ejection", "binary_formed", "exchange", "binary_broken", "supernova",
-       "collision", "disruption", "mass_transfer", "common_envelope", "gw_merger", "addition",
-       "move", "kick", "mass_change", "steering", "planet_lost", "planet_captured"});
+  constexpr auto names = std::to_array<std::string_view>({"removal",
+                                                          "ejection",
+                                                          "binary_formed",
+                                                          "exchange",
+                                                          "binary_broken",
+                                                          "supernova",
+                                                          "collision",
+                                                          "disruption",
+                                                          "mass_transfer",
+                                                          "common_envelope",
+                                                          "gw_merger",
+                                                          "addition",
+                                                          "move",
+                                                          "kick",
+                                                          "mass_change",
+                                                          "steering",
+                                                          "planet_lost",
+                                                          "planet_captured",
+                                                          "mass_transfer_end",
+                                                          "engulfment"});
   return names.at(static_cast<std::size_t>(kind));
 }
 

@@ -57,7 +57,6 @@ struct Notes {
   std::vector<std::uint8_t> has_left;  ///< For each star: whether it is out of the cluster already.
   std::optional<Decline> decline;
   Drag drag;
-  double stellar_time = 0;  ///< Of the stars' masses, on the user's clock.
 };
 
 }  // namespace kickdrift

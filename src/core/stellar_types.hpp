@@ -1,8 +1,10 @@
 #pragma once
 
 #include <array>
+#include <cctype>
 #include <cstdint>
-#include <limits>
+#include <optional>
+#include <string>
 #include <string_view>
 
 // What a star is. Here and in src/stellar, units are Msun, Rsun, Lsun, Myr and km/s.
@@ -38,6 +40,22 @@ constexpr std::string_view name_of(Type type) {
   return type_names.at(static_cast<std::size_t>(type));
 }
 
+/// From its number, or its name in any letter case.
+inline std::optional<Type> type_named(std::string_view written) {
+  std::string name;
+  for (const unsigned char letter : written) {
+    name += std::isalnum(letter) != 0 ? static_cast<char>(std::tolower(letter)) : '_';
+  }
+  if (name == "white_dwarf" || name == "white_dwarfs") return Type::carbon_white_dwarf;
+  for (std::size_t k = 0; k < type_names.size(); ++k) {
+    const std::string own(type_names[k]);
+    if (name == own || name == own + 's' || name == std::to_string(k)) {
+      return static_cast<Type>(k);
+    }
+  }
+  return std::nullopt;
+}
+
 constexpr bool is_main_sequence(Type type) { return type <= Type::main_sequence; }
 constexpr bool has_hydrogen(Type type) { return type < Type::helium_main_sequence; }
 constexpr bool is_remnant(Type type) { return type >= Type::helium_white_dwarf; }
@@ -60,26 +78,26 @@ struct Appearance {
   double luminosity = 0;
 };
 
-inline constexpr double never = std::numeric_limits<double>::infinity();
-
-/// All that a star's future depends on, if it is left alone. Times are on the caller's clock.
+/// All that a star's future depends on, in COSMIC's terms.
 struct Star {
-  /// The type with which its track starts: `main_sequence`, `helium_main_sequence`, or a remnant's.
-  Type start = Type::none;
-  /// The mass with which its track starts. After mass transfer or a merger this and the birth are
-  /// those of a single star that would look the same.
-  double track_mass = 0;
-  double birth_time = 0;
-  /// When it dies, or has lost its envelope. From then on it is another star.
-  double end_time = never;
-  /// What a giant has gained, or lost to a companion. It goes with the rest of the envelope.
-  double extra_envelope = 0;
+  Type type = Type::none;
+  /// What it has followed so far. On a table, its track and its age say all.
+  enum Guide : std::uint8_t { cosmic, table, helium_table } guide = cosmic;
+  double mass = 0;
+  double track_mass = 0;  ///< With which a single star would have its time scales.
+  double core_mass = 0;
+  double age = 0;      ///< On those scales. A helium star's or a remnant's starts again.
+  float rotation = 0;  ///< In radians a year.
 
-  Star later_by(double delay) const {
-    return {start, track_mass, birth_time + delay, end_time + delay, extra_envelope};
-  }
-
-  bool operator==(const Star&) const = default;
+  // Of a neutron star.
+  float magnetic_field = 0;  ///< At birth, in gauss.
+  float accreted_mass = 0;
+  float accreting_time = 0;
 };
+
+/// For a star of 0.2.0, whose track started with this type.
+constexpr Star::Guide guide_of(Type start) {
+  return start == Type::helium_main_sequence ? Star::helium_table : Star::table;
+}
 
 }  // namespace kickdrift::stellar

@@ -12,9 +12,6 @@ namespace kickdrift {
 /// Phase k is the time that a star spends as Hurley's type k + 1.
 inline constexpr std::size_t track_phases = 9;
 
-/// The first phase of a star that has lost its hydrogen.
-inline constexpr std::size_t first_helium_phase = 6;
-
 /// How a track ends. Files store these numbers.
 enum class Fate : std::uint8_t {
   helium_white_dwarf,
@@ -53,10 +50,7 @@ struct TrackGrid {
 struct TrackTable {
   std::string name;  ///< For messages.
   std::string hash;  ///< The CRC-32 of the file, as "crc32:" and eight hexadecimal digits.
-  TrackGrid hydrogen;
-  TrackGrid helium;
-  /// For each of `hydrogen`'s metallicities. Lighter stars grow degenerate helium cores.
-  std::vector<double> flash_masses;
+  TrackGrid grid;
 };
 
 }  // namespace kickdrift

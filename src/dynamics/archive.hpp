@@ -81,7 +81,7 @@ class Archive {
 
   template <class T>
   void visit(T& value) {
-    if constexpr (std::is_same_v<T, double>) {
+    if constexpr (std::is_floating_point_v<T>) {
       number(value, column_->reals, restart_.reals);
     } else if constexpr (std::is_integral_v<T> || std::is_enum_v<T>) {
       number(value, column_->integers, restart_.integers);

@@ -112,6 +112,7 @@ void apply(const Changes& changes, double gravitational_constant, State& state) 
   tides.add(1, changes.removed);
   stars.origin.velocity += changes.origin_kick;
   if (!changes.lives.empty()) state.lives = changes.lives;
+  state.collisions.clear();  // Their products are the first changes.
   if (changes.removed.empty()) return;
 
   const Renumbering renumbering(stars.size(), changes.removed);
@@ -122,7 +123,6 @@ void apply(const Changes& changes, double gravitational_constant, State& state) 
   renumbering.compact(state.notes.drag.members);
 
   const auto both = [](RowPair& pair) { return std::array{&pair.first, &pair.second}; };
-  state.collisions.clear();  // The stars that have been swallowed are the first to be removed.
   renumbering.compact(state.widening);
   renumbering.compact(state.jerk);
   renumbering.update(state.bound_pairs, both);

@@ -101,14 +101,21 @@ class Streams {
          x.encounter_time, x.star_after, x.other_after, x.spin, x.kick);
   }
 
+  /// `since` is its birth. It gets its mass and its age when it is revived.
   void read(Life& x) {
-    read(x.star.start, x.star.track_mass, x.star.birth_time, x.star.end_time, x.star.extra_envelope,
-         x.initial_mass, x.spin, x.draws, x.type, x.radius);
+    stellar::Type start{};
+    stellar::Star star;
+    read(start, star.track_mass, x.since);
+    skip(2, 0);
+    read(x.initial_mass, x.spin, x.draws, x.type, x.radius);
+    star.type = x.type;
+    star.guide = stellar::guide_of(start);
+    x.leg = std::make_shared<const stellar::Leg>(stellar::Leg::at_origin({{star}}));
   }
 
   void read(Notes& x) {
     read(x.kt, x.least_velocity_change, x.binaries, x.candidates, x.has_left, x.decline,
-         x.drag.members, x.drag.half_mass_radius, x.drag.time, x.stellar_time);
+         x.drag.members, x.drag.half_mass_radius, x.drag.time, stellar_time_);
   }
 
   void read(Tuning& x) {
@@ -132,8 +139,10 @@ class Streams {
          x.exchanged.friction, x.clock.time, x.clock.era, x.clock.work, x.lives, held,
          x.exchanged.stellar_evolution, x.exchanged.collisions, x.exchanged.relativity,
          x.exchanged.edits, x.edited_end);
+    for (Life& life : x.lives) life.time = stellar_time_;
   }
 
+  double stellar_time_ = 0;
   std::span<const double> reals_;
   std::span<const std::uint64_t> integers_;
 };

@@ -34,10 +34,30 @@ void transfer(auto& archive, Event& x) {
           KD_(spin), KD_(kick), KD_(cause));
 }
 
-void transfer(auto& archive, Life& x) {
-  archive(KD_(star.start), KD_(star.track_mass), KD_(star.birth_time), KD_(star.end_time),
-          KD_(star.extra_envelope), KD_(initial_mass), KD_(spin), KD_(draws), KD_(type),
-          KD_(radius));
+namespace stellar {
+
+void transfer(auto& archive, Star& x) {
+  archive(KD_(type), KD_(guide), KD_(mass), KD_(track_mass), KD_(core_mass), KD_(age),
+          KD_(rotation), KD_(magnetic_field), KD_(accreted_mass), KD_(accreting_time));
+}
+
+void transfer(auto& archive, Origin& x) {
+  archive(KD_(stars), KD_(terms.orbit), KD_(terms.until), KD_(terms.pace), KD_(terms.seed));
+}
+
+}  // namespace stellar
+
+/// Of its leg only the origin is stored, from which `Population::revive` works it out again.
+template <bool writes>
+void transfer(Archive<writes>& archive, Life& x) {
+  stellar::Origin origin = x.leg ? x.leg->origin() : stellar::Origin{};
+  archive("origin", origin, KD_(since), KD_(time), KD_(marks_passed), KD_(side), KD_(type),
+          KD_(radius), KD_(initial_mass), KD_(spin), KD_(draws));
+  if (writes || origin.stars.empty()) return;
+  if (origin.stars.size() > 2 || x.side >= origin.stars.size()) {
+    throw InputError("the restart state is damaged: a star is not of its own pair");
+  }
+  x.leg = std::make_shared<const stellar::Leg>(stellar::Leg::at_origin(origin));
 }
 
 void transfer(auto& archive, Orbit& x) {
@@ -75,8 +95,7 @@ void transfer(auto& archive, Decline& x) {
 
 void transfer(auto& archive, Notes& x) {
   archive(KD_(kt), KD_(least_velocity_change), KD_(binaries), KD_(candidates), KD_(has_left),
-          KD_(decline), KD_(drag.members), KD_(drag.half_mass_radius), KD_(drag.time),
-          KD_(stellar_time));
+          KD_(decline), KD_(drag.members), KD_(drag.half_mass_radius), KD_(drag.time));
 }
 
 void transfer(auto& archive, Tuning& x) {

@@ -67,6 +67,9 @@ void write_stars(const Node& group, const Snapshot& snapshot) {
   scalars("Luminosity", stellar.luminosity, {.label = "Lsun"});
   scalars("EffectiveTemperature", stellar.temperature, {.label = "K"});
   scalars("InitialMass", stellar.initial_mass, {.mass = 1, .label = "Msun"});
+  scalars("CoreMass", stellar.core_mass, {.mass = 1, .label = "Msun"});
+  scalars("RotationPeriod", stellar.rotation_period, {.label = "d"});
+  scalars("MassTransferRate", stellar.transfer_rate, {.label = "Msun/yr"});
   vectors("Spin", stellar.spin, {});
   scalars("Potential", snapshot.potential, potential);
   scalars("ExternalPotential", snapshot.external_potential, potential);

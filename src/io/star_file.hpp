@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <iosfwd>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -16,6 +17,7 @@ struct StarFile {
   std::optional<double> time;  ///< If the file states one, in its length over its velocity.
   std::string format;          ///< What the file was taken for, to tell the user.
   std::vector<std::string> warnings;
+  std::vector<std::uint8_t> types;  ///< Hurley's, if the file has them.
 };
 
 /// Reads a text table of any known layout. Throws InputError, naming the line and the cause.
@@ -38,8 +40,9 @@ std::string renumbering_warning(const std::string& source, std::string_view caus
 void validate_stars(const Particles& stars, const std::string& source, bool softened);
 
 /// Tables with all 17 digits. `galactocentric` adds the origin to every star. Only CSV has room
-/// for IDs, components, `position_low` and an origin that has not been added.
-std::string format_csv(const Particles& stars, bool galactocentric);
+/// for IDs, components, stellar types, `position_low` and an origin that has not been added.
+std::string format_csv(const Particles& stars, bool galactocentric,
+                       std::span<const std::uint8_t> types = {});
 std::string format_dat10(const Particles& stars, bool galactocentric);
 
 }  // namespace kickdrift

@@ -4,26 +4,13 @@
 #include <cmath>
 
 #include "core/flat.hpp"
+#include "core/life_tables.hpp"
 
 namespace kickdrift {
 namespace {
 
 using stellar::Star;
-
-constexpr auto life_members = std::to_array<std::pair<const char*, double Star::*>>(
-    {{"TrackMass", &Star::track_mass},
-     {"BirthTime", &Star::birth_time},
-     {"EndTime", &Star::end_time},
-     {"ExtraEnvelope", &Star::extra_envelope}});
-
-bool is_possible(const Star& star) {
-  using stellar::Type;
-  const bool shines = star.start == Type::main_sequence || star.start == Type::helium_main_sequence;
-  const bool is_dead = stellar::is_remnant(star.start) && star.start <= Type::none;
-  return (shines ? std::isfinite(star.end_time) : is_dead && star.end_time == stellar::never) &&
-         std::isfinite(star.track_mass + star.birth_time + star.extra_envelope) &&
-         (star.track_mass > 0 || star.start == Type::none);
-}
+using stellar::Type;
 
 template <class T>
 void read_if_there(const hdf5::Node& group, const char* name, std::uint64_t count,
@@ -33,22 +20,57 @@ void read_if_there(const hdf5::Node& group, const char* name, std::uint64_t coun
   group[name].read(values.data(), {count});
 }
 
-void read_lives(const hdf5::Node& group, std::uint64_t count, StellarColumns& stellar) {
+std::vector<double> read_table(const hdf5::Node& group, const char* name, std::uint64_t rows,
+                               std::uint64_t width) {
+  std::vector<double> values(rows * width);
+  group[name].read(values.data(), {rows, width});
+  return values;
+}
+
+/// In 0.2.0 each star was a place on a track. Its mass is left at 0, by which it is known.
+void read_tracked_stars(const hdf5::Node& group, double time, StellarColumns& stellar) {
+  const std::uint64_t count = stellar.type.size();
+  const auto column = [&](const char* name) {
+    std::vector<double> values(count);
+    group[name].read(values.data(), {count});
+    return values;
+  };
+  const std::vector<double> starts = column("TrackType");
+  const std::vector<double> masses = column("TrackMass");
+  const std::vector<double> births = column("BirthTime");
+  for (std::size_t i = 0; i < count; ++i) {
+    const auto start = static_cast<Type>(starts[i] == 7 ? 7 : 1);
+    stellar.stars.push_back({.type = Type{stellar.type[i]},
+                             .guide = stellar::guide_of(start),
+                             .track_mass = masses[i],
+                             .age = std::max(time - births[i], 0.0)});
+    if (!is_possible(stellar.stars.back())) throw InputError("a star cannot be");
+  }
+  // Rejuvenated stars and remnants are younger than the population, and most stars are neither.
+  std::vector<double> ages;
+  for (const Star& star : stellar.stars) ages.push_back(star.age);
+  std::ranges::sort(ages);
+  stellar.age = ages.at(ages.size() * 3 / 4);
+}
+
+void read_lives(const hdf5::Node& group, double time, StellarColumns& stellar) {
+  const std::uint64_t count = stellar.type.size();
+  if (count == 0 || stellar.initial_mass.empty()) throw hdf5::Error("Lives has no StellarType");
   stellar.metallicity = group.get<double>("Metallicity");
   stellar.tracks_hash = group.text("Tracks");
-  stellar.stars.resize(count);
   stellar.draws.resize(count);
   group["Draws"].read(stellar.draws.data(), {count});
-  std::vector<std::uint8_t> starts(count);
-  group["TrackType"].read(starts.data(), {count});
-  for (std::size_t i = 0; i < count; ++i) stellar.stars[i].start = stellar::Type{starts[i]};
-  std::vector<double> values(count);
-  for (const auto& [name, member] : life_members) {
-    group[name].read(values.data(), {count});
-    for (std::size_t i = 0; i < count; ++i) stellar.stars[i].*member = values[i];
-  }
-  if (!std::ranges::all_of(stellar.stars, is_possible) || stellar.initial_mass.empty()) {
-    throw hdf5::Error("Lives holds a star that cannot be");
+  try {
+    if (group.has("TrackType")) return read_tracked_stars(group, time, stellar);
+    stellar.age = group.get<double>("Age_Myr");
+    stellar.first_age = group.get<double>("FirstAge_Myr");
+    stellar.turn_off_mass = group.get<double>("TurnOffMass");
+    stellar.stars = stars_of_table(read_table(group, "Stars", count, star_width));
+    if (!group.has("Transfers")) return;
+    const std::uint64_t rows = std::min(group["Transfers"].shape().at(0), count);
+    stellar.transfers = transfers_of_table(read_table(group, "Transfers", rows, transfer_width));
+  } catch (const InputError& error) {
+    throw hdf5::Error(std::string("in Lives, ") + error.what());
   }
 }
 
@@ -59,15 +81,15 @@ void write_lives(const hdf5::Node& run, const StellarColumns& stellar) {
   if (count == 0) return;
   const hdf5::Node group = run.add_group("Lives");
   group.set("Metallicity", stellar.metallicity);
+  group.set("Age_Myr", stellar.age);
+  group.set("FirstAge_Myr", stellar.first_age.value_or(stellar.age));
+  group.set("TurnOffMass", stellar.turn_off_mass);
   group.set_text("Tracks", stellar.tracks_hash);
   group.add_dataset("Draws", stellar.draws.data(), {count}).close();
-  std::vector<std::uint8_t> starts;
-  for (const Star& star : stellar.stars) starts.push_back(static_cast<std::uint8_t>(star.start));
-  group.add_dataset("TrackType", starts.data(), {count}).close();
-  std::vector<double> values(count);
-  for (const auto& [name, member] : life_members) {
-    std::ranges::transform(stellar.stars, values.begin(), member);
-    group.add_dataset(name, values.data(), {count}).close();
+  group.add_dataset("Stars", table_of(stellar.stars).data(), {count, star_width}).close();
+  if (const std::uint64_t rows = stellar.transfers.size(); rows > 0) {
+    group.add_dataset("Transfers", table_of(stellar.transfers).data(), {rows, transfer_width})
+        .close();
   }
 }
 
@@ -79,6 +101,9 @@ StellarColumns read_stellar_columns(const hdf5::Node& file, std::uint64_t count)
   read_if_there(stars, "Luminosity", count, stellar.luminosity);
   read_if_there(stars, "EffectiveTemperature", count, stellar.temperature);
   read_if_there(stars, "InitialMass", count, stellar.initial_mass);
+  read_if_there(stars, "CoreMass", count, stellar.core_mass);
+  read_if_there(stars, "RotationPeriod", count, stellar.rotation_period);
+  read_if_there(stars, "MassTransferRate", count, stellar.transfer_rate);
   if (stars.has("Spin")) {
     stellar.spin.resize(count);
     stars["Spin"].read(as_doubles(stellar.spin).data(), {count, 3});
@@ -87,7 +112,7 @@ StellarColumns read_stellar_columns(const hdf5::Node& file, std::uint64_t count)
     }
   }
   const hdf5::Node run = file["Run"];
-  if (run.has("Lives")) read_lives(run["Lives"], count, stellar);
+  if (run.has("Lives")) read_lives(run["Lives"], file["Header"].get<double>("Time_Myr"), stellar);
   return stellar;
 }
 

@@ -105,8 +105,7 @@ FirstPoints read_first_points(const hdf5::Node& file, const std::string& group) 
 
 /// Fills in everything but the points. The tracks are in the file's order.
 std::vector<TabulatedTrack> read_lives(const hdf5::Node& file, const std::string& group,
-                                       const TrackArray& masses, const FirstPoints& first,
-                                       std::size_t first_phase) {
+                                       const TrackArray& masses, const FirstPoints& first) {
   const TrackArray durations(file, group, "Duration",
                              {masses.shape[0], masses.shape[1], track_phases});
   const TrackArray fates(file, group, "Fate", masses.shape);
@@ -123,8 +122,7 @@ std::vector<TabulatedTrack> read_lives(const hdf5::Node& file, const std::string
       const std::size_t at = k * track_phases + phase;
       const double duration = track.durations[phase] = durations[at];
       durations.require(duration >= 0, at, "not be negative");
-      durations.require(duration == 0 || phase >= first_phase, at, "be 0 for a helium star");
-      durations.require(duration > 0 || phase != first_phase, at, "be positive: stars start here");
+      durations.require(duration > 0 || phase != 0, at, "be positive: stars start here");
       durations.require(duration == 0 || first[phase + 1] > first[phase], at,
                         "be 0, since PointsInPhase gives the phase no points");
     }
@@ -179,7 +177,7 @@ void read_points(const hdf5::Node& file, const std::string& group, const hdf5::S
   }
 }
 
-TrackGrid read_grid(const hdf5::Node& file, const std::string& group, std::size_t first_phase) {
+TrackGrid read_grid(const hdf5::Node& file, const std::string& group) {
   const TrackArray metallicities(file, group, "Metallicity", 1);
   metallicities.require_all([](double z) { return z > 0 && z < 1; },
                             "be between 0 and 1: it is a fraction of the mass, and not [Fe/H]");
@@ -191,8 +189,7 @@ TrackGrid read_grid(const hdf5::Node& file, const std::string& group, std::size_
   masses.require_positive_and_rising();
 
   TrackGrid grid{metallicities.values, read_first_points(file, group)};
-  std::vector<TabulatedTrack> tracks =
-      read_lives(file, group, masses, grid.first_point, first_phase);
+  std::vector<TabulatedTrack> tracks = read_lives(file, group, masses, grid.first_point);
   read_points(file, group, {masses.shape[0], masses.shape[1], grid.first_point.back()},
               grid.first_point, tracks);
   grid.rows.resize(masses.shape[0]);
@@ -202,40 +199,24 @@ TrackGrid read_grid(const hdf5::Node& file, const std::string& group, std::size_
   return grid;
 }
 
-TrackTable read_tracks_image(std::string_view bytes, const std::string& name) {
-  boost::crc_32_type crc;
-  crc.process_bytes(bytes.data(), bytes.size());
-  TrackTable table{name, fmt::format("crc32:{:08x}", crc.checksum())};
-  try {
-    const hdf5::Node file = hdf5::Node::open_image(bytes);
-    table.hydrogen = read_grid(file, "Hydrogen", 0);
-    const TrackArray flash(file, "Hydrogen", "HeliumFlashMass",
-                           hdf5::Shape{table.hydrogen.metallicities.size()});
-    flash.require_all([](double mass) { return mass > 0; }, "be positive");
-    table.flash_masses = flash.values;
-    if (file.has("Helium")) table.helium = read_grid(file, "Helium", first_helium_phase);
-  } catch (const hdf5::Error& error) {
-    throw InputError(fmt::format("{} is not a usable table of tracks: {}", name, error.what()));
-  }
-  return table;
-}
-
 }  // namespace
-
-TrackTable built_in_tracks() {
-  return read_tracks_image(built_in_tracks_image(), "the built-in table");
-}
 
 TrackTable read_tracks(const std::filesystem::path& path) {
   constexpr std::string_view expected = "a table of tracks is an HDF5 file";
   std::ifstream file = open_plain_file(path, expected, most_tracks_bytes);
+  const std::string name = path.string();
   if (!hdf5::has_signature(path)) {
-    throw InputError(fmt::format("{} is of another format; {}", path.string(), expected));
+    throw InputError(fmt::format("{} is of another format; {}", name, expected));
   }
   const std::string bytes(std::istreambuf_iterator<char>(file), {});
-  TrackTable table = read_tracks_image(bytes, path.string());
-  if (table.helium.rows.empty()) table.helium = built_in_tracks().helium;
-  return table;
+  boost::crc_32_type crc;
+  crc.process_bytes(bytes.data(), bytes.size());
+  try {
+    return {name, fmt::format("crc32:{:08x}", crc.checksum()),
+            read_grid(hdf5::Node::open_image(bytes), "Hydrogen")};
+  } catch (const hdf5::Error& error) {
+    throw InputError(fmt::format("{} is not a usable table of tracks: {}", name, error.what()));
+  }
 }
 
 }  // namespace kickdrift

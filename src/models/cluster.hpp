@@ -145,6 +145,7 @@ struct BirthRecord {
   std::size_t soft_binaries = 0;     ///< That have no orbit as hard as `min_hardness`.
   bool has_unstable_triple = false;  ///< One has no stable pair of orbits, so there are no stars.
   std::size_t homeless_planets = 0;  ///< For which no star is left that can hold them.
+  std::vector<std::size_t> cluster_sizes;
 };
 
 /// The cluster, with its centre of mass at rest at zero. The same model gives the same stars.

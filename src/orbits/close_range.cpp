@@ -69,6 +69,7 @@ ClosePair::ClosePair(const Extent& first, const Extent& second, bool has_relativ
     : masses_{first.gm, second.gm, constants::speed_of_light} {
   if (first.gm == 0 || second.gm == 0) return;  // A tracer passes through anything.
   has_relativity_ = has_relativity;
+  radiates_ = first.pair == 0 || first.pair != second.pair;
   const double c = masses_.c;
   contact_ = contact_distance(first, second, c);
   plunge_ = plunge_radius / (c * c) * first.gm * second.gm / masses_.gm();
@@ -85,13 +86,14 @@ double ClosePair::precession_rate(Elements orbit) const {
 }
 
 Elements ClosePair::decay_rates(Elements orbit) const {
-  return is_relativistic(semi_latus_rectum(orbit)) ? peters::rates(masses_, orbit) : Elements{0, 0};
+  return radiates_ && is_relativistic(semi_latus_rectum(orbit)) ? peters::rates(masses_, orbit)
+                                                                : Elements{0, 0};
 }
 
 ClosePair::Decay ClosePair::decay(Elements orbit, double elapsed) const {
   const double rate = precession_rate(orbit);
   if (rate == 0) return {orbit};
-  const Elements next = peters::step(masses_, orbit, elapsed);
+  const Elements next = radiates_ ? peters::step(masses_, orbit, elapsed) : orbit;
   return {next, (rate + precession_rate(next)) / 2 * elapsed};
 }
 
@@ -116,7 +118,7 @@ KeplerOrbit ClosePair::after_passage(const KeplerOrbit& orbit) const {
   const double momentum = norm(cross(orbit.separation, orbit.velocity));
   const double p = momentum * momentum / orbit.gm;
   const double e = orbit.eccentricity();
-  const peters::Loss loss = peters::loss_in_passage(masses_, p, e);
+  const peters::Loss loss = radiates_ ? peters::loss_in_passage(masses_, p, e) : peters::Loss{};
   const double p_ratio = std::pow(1 - loss.angular_momentum / momentum, 2);
   const double change = 2 * p / orbit.gm * (orbit.energy() * (p_ratio - 1) - loss.energy * p_ratio);
   return bent(orbit, p_ratio, std::sqrt(1 + change / (e * e)), precession_in_passage(masses_, p));
@@ -145,17 +147,17 @@ CloseRange::CloseRange(std::span<const Life> lives, ClosePhysics physics)
   for (const Life& life : lives) {
     // Without collisions a star has no size, and merges only as a black hole would.
     extents_.push_back({0, physics.collisions ? life.radius * constants::solar_radius_in_pc : 0,
-                        !physics.collisions || stellar::is_compact(life.type)});
+                        !physics.collisions || stellar::is_compact(life.type), life.pair()});
   }
 }
 
 ClosePair CloseRange::pair_of(const Orbit& orbit) const {
   if (!any() || orbit.is_pinned()) return {};
-  const Extent& first = extents_[orbit.first];
-  const Extent& second = extents_[orbit.second];
-  return {{orbit.first_gm, first.radius, first.is_compact},
-          {orbit.second_gm, second.radius, second.is_compact},
-          has_relativity_};
+  Extent first = extents_[orbit.first];
+  Extent second = extents_[orbit.second];
+  first.gm = orbit.first_gm;
+  second.gm = orbit.second_gm;
+  return {first, second, has_relativity_};
 }
 
 void CloseRange::stick(const Orbit& orbit) {

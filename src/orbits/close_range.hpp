@@ -53,6 +53,7 @@ class ClosePair {
   double contact_ = 0;
   double plunge_ = 0;
   bool has_relativity_ = false;
+  bool radiates_ = false;  ///< Not if stellar evolution counts that with all else that shrinks it.
 };
 
 /// How fast a shape changes while its eccentricity decays at that rate.

@@ -10,14 +10,17 @@ namespace kickdrift {
 
 using SharedPopulation = std::shared_ptr<const stellar::Population>;
 
-/// Makes one star of each pair that has collided. It acts before all others.
+/// Makes the product of each pair that has collided. It acts before all others.
 std::unique_ptr<Process> make_mergers(SharedPopulation population);
 
 /// Winds, interacting binaries and supernovae.
 std::unique_ptr<Process> make_stellar_evolution(SharedPopulation population);
 
-/// What evolution does from one time to another to stars that do not move meanwhile. The bound
-/// pairs of `state` are binaries, and supernovae are as gentle as winds.
-Changes ageing(const stellar::Population& population, const State& state, double from, double to);
+/// What evolution does to stars that do not move meanwhile, and whose bound pairs are their
+/// binaries and multiples. Each gets to `time`, or else to a merger or a supernova before that.
+Changes ageing(const stellar::Population& population, const State& state, double time);
+
+/// Works out their legs beyond `time`, so that a run knows of their first events before they come.
+void plan_ahead(const stellar::Population& population, State& state, double time);
 
 }  // namespace kickdrift

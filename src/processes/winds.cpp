@@ -15,7 +15,7 @@ constexpr double slow_loss = 3e-3;
 /// Over a span with no more than this loss, its rate is taken to be steady.
 constexpr double steady_loss = 0.01;
 
-/// In Myr. The tracks drop the last of an envelope at once, which no star does in a century.
+/// In Myr. COSMIC drops the last of an envelope at once, which no star does in a century.
 constexpr double always_adiabatic_period = 1e-4;
 
 using GmHistory = std::function<double(double)>;
@@ -80,9 +80,7 @@ void follow_tree(std::span<Orbit> tree, double pinned_gm, const MassHistory& mas
   orbit.second_gm = second_at(to);
 
   KeplerOrbit& kepler = orbit.kepler;
-  // Stars that have traded mass or merged have no history here, and their orbit has been set.
-  if (from == to || kepler.separation == Vec3{} || is_adiabatic(kepler, gm, to - from) ||
-      std::abs(1 - gm_at(from) / kepler.gm) > steady_loss) {
+  if (from == to || kepler.separation == Vec3{} || is_adiabatic(kepler, gm, to - from)) {
     kepler = widened(kepler, gm);
     return;
   }

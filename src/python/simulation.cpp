@@ -2,6 +2,7 @@
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/vector.h>
 
+#include "core/life_tables.hpp"
 #include "python/arrays.hpp"
 #include "python/bindings.hpp"
 #include "run/live_run.hpp"
@@ -12,6 +13,30 @@ namespace {
 using Texts = std::vector<std::string>;
 
 std::string string_of(const nb::bytes& path) { return {path.c_str(), path.size()}; }
+
+/// From a dict like the group Run/Lives, with its tables flat and the initial masses.
+StellarColumns lives_of(const nb::dict& lives, const std::vector<std::uint8_t>& types) {
+  return {.type = types,
+          .initial_mass = vector_of<double>(lives["InitialMass"]),
+          .stars = stars_of_table(vector_of<double>(lives["Stars"])),
+          .transfers = transfers_of_table(vector_of<double>(lives["Transfers"])),
+          .draws = vector_of<std::uint64_t>(lives["Draws"]),
+          .metallicity = nb::cast<double>(lives["Metallicity"]),
+          .age = nb::cast<double>(lives["Age_Myr"]),
+          .tracks_hash = nb::cast<std::string>(lives["Tracks"])};
+}
+
+nb::dict dict_of(const StellarColumns& stellar) {
+  nb::dict lives;
+  lives["Stars"] = array_of(table_of(stellar.stars));
+  lives["Transfers"] = array_of(table_of(stellar.transfers));
+  lives["Draws"] = array_of(stellar.draws);
+  lives["Metallicity"] = stellar.metallicity;
+  lives["Age_Myr"] = stellar.age;
+  lives["TurnOffMass"] = stellar.turn_off_mass;
+  lives["Tracks"] = stellar.tracks_hash;
+  return lives;
+}
 
 /// From a dict whose keys are the names of a snapshot file's datasets and attributes.
 Snapshot given_stars(const nb::dict& given) {
@@ -33,6 +58,7 @@ Snapshot given_stars(const nb::dict& given) {
   if (given.contains("StellarType")) {
     snapshot.stellar.type = vector_of<std::uint8_t>(given["StellarType"]);
   }
+  if (given.contains("Lives")) snapshot.stellar = lives_of(given["Lives"], snapshot.stellar.type);
   if (given.contains("Spin")) snapshot.stellar.spin = vectors_of(given["Spin"]);
   if (given.contains("OriginPosition")) stars.origin = point("Origin");
   if (given.contains("Time")) snapshot.time = nb::cast<double>(given["Time"]);
@@ -67,6 +93,10 @@ nb::dict fields_of(const LiveRun& run) {
   column("luminosity", snapshot.stellar.luminosity);
   column("temperature", snapshot.stellar.temperature);
   column("initial_mass", snapshot.stellar.initial_mass);
+  column("core_mass", snapshot.stellar.core_mass);
+  column("rotation_period", snapshot.stellar.rotation_period);
+  column("mass_transfer_rate", snapshot.stellar.transfer_rate);
+  if (!snapshot.stellar.stars.empty()) fields["lives"] = dict_of(snapshot.stellar);
   column("spin", snapshot.stellar.spin);
   point("centre", snapshot.centre);
   point("origin", stars.origin);

@@ -76,6 +76,7 @@ Particles give_birth(const GeneratedClusters& clusters, const Settings& preview,
     return summed_potentials(stars, {}, hardware);
   };
   Particles all;
+  std::vector<std::size_t> sizes;
   for (std::size_t number = 0; number < clusters.size(); ++number) {
     const GeneratedCluster& cluster = clusters[number];
     const RunUnits units{cluster.model.is_physical()};
@@ -107,6 +108,8 @@ Particles give_birth(const GeneratedClusters& clusters, const Settings& preview,
                       record.wide_binaries, record.spacing, units.length_label(), cluster.table));
     }
     move_by(stars, cluster.offset);
+    sizes.push_back(stars.size());
+    record.cluster_sizes = sizes;
     if (clusters.size() == 1) return stars;
     append(all, std::move(stars), number);
   }

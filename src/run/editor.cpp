@@ -111,9 +111,11 @@ Changes Editor::set_mass(std::span<const double> mass, const std::optional<Ids>&
                       event.star.id));
     }
     const bool is_tracer = life.type == stellar::Type::none;
-    const Life anew =
-        born(mass[k], is_tracer ? stellar::Type::main_sequence : life.type, event.star.id);
-    life = {anew.star, life.initial_mass, life.spin, life.draws, anew.type, anew.radius};
+    Life anew = born(mass[k], is_tracer ? stellar::Type::main_sequence : life.type, event.star.id);
+    anew.initial_mass = life.initial_mass;
+    anew.spin = life.spin;
+    anew.draws = life.draws;
+    life = std::move(anew);
   }
   return changes;
 }
@@ -136,7 +138,11 @@ Life Editor::born(double mass, stellar::Type type, std::uint64_t id) const {
         fmt::format("star {} has mass {}, but it must be finite and not negative", id, mass));
   }
   const stellar::Population& population = *setup_.population;
-  return population.born(mass, type, id, population.evolves ? now_.when.time : population.start);
+  if (!population.evolves) return population.born(mass, type, id, population.start);
+  const double time = setup_.timeline.time_at(now_.sample.rest.time);
+  Life life = population.born(mass, type, id, time);
+  if (life.leg) population.plan(life, id, time + population.patience(time));
+  return life;
 }
 
 /// Numbers their components as the run does. A star that has none is one of the "stars".

@@ -61,7 +61,10 @@ std::string StarExport::write(Snapshot snapshot, const Measurement& measurement,
   const Particles& stars = snapshot.stars;
   if (path_.has_parent_path()) create_directories(path_.parent_path());
   if (format_ != Format::snapshot && std::ranges::any_of(snapshot.stellar.type, is_evolved)) {
-    reporter.warning("a table holds no stellar types or ages; a snapshot keeps them");
+    if (format_ == Format::dat10 || !snapshot.stellar.stars.empty()) {
+      reporter.warning(fmt::format("this table holds no stellar {}; a snapshot keeps them",
+                                   format_ == Format::csv ? "ages" : "types or ages"));
+    }
   }
   if (format_ == Format::snapshot) {
     snapshot.centre = measurement.diagnostics.centre;
@@ -70,7 +73,7 @@ std::string StarExport::write(Snapshot snapshot, const Measurement& measurement,
     add_surroundings(snapshot, measurement.diagnostics, measurement.gravity);
     write_snapshot(path_, snapshot);
   } else if (format_ == Format::csv) {
-    publish_text(path_, format_csv(stars, galactocentric_));
+    publish_text(path_, format_csv(stars, galactocentric_, snapshot.stellar.type));
   } else {
     const Vec3 shift = galactocentric_ ? stars.origin.position : Vec3{};
     if (const std::size_t count = count_too_tight(stars, measurement, shift); count > 0) {

@@ -2,13 +2,13 @@
 
 #include <fmt/core.h>
 
-#include <numeric>
+#include <unordered_map>
 
 #include "analysis/binaries.hpp"
 #include "analysis/multiples.hpp"
 #include "io/tracks_file.hpp"
 #include "processes/bodies.hpp"
-#include "stellar/binary.hpp"
+#include "run/ageing.hpp"
 
 namespace kickdrift {
 namespace {
@@ -16,13 +16,26 @@ namespace {
 /// A generated binary starts at least so many times as far apart as contact.
 constexpr double least_clearance = 1.1;
 
-std::vector<Life> carried_on(const stellar::Population& population, const Snapshot& source) {
-  const StellarColumns& stored = source.stellar;
+/// Of the table of tracks that 0.2.0 had built in, whose stars are now COSMIC's.
+constexpr std::string_view first_tracks_hash = "crc32:6cf41c96";
+
+/// A star whose mass or type the user has changed starts anew.
+std::vector<Life> carried_on(const Particles& stars, const stellar::Population& population,
+                             const StellarColumns& stored) {
+  std::unordered_map<std::uint64_t, const Transfer*> transfers;
+  for (const Transfer& each : stored.transfers) transfers[each.id] = &each;
   std::vector<Life> lives;
-  for (std::size_t i = 0; i < stored.stars.size(); ++i) {
-    const stellar::Star star = stored.stars[i].later_by(population.start - source.time);
-    const stellar::Appearance now = appearance(population.model, star, population.start);
-    lives.push_back({star, stored.initial_mass[i], {}, stored.draws[i], now.type, now.radius});
+  for (std::size_t i = 0; i < stars.size(); ++i) {
+    const stellar::Star& star = stored.stars.at(i);
+    const stellar::Type type{stored.type.at(i)};
+    const double mass = stars.mass[i];
+    const auto transfer = transfers.find(stars.ids[i]);
+    const bool is_same = mass > 0 && star.type == type && star.track_mass > 0 &&
+                         (star.mass == 0 || std::abs(star.mass / mass - 1) < 1e-6);
+    lives.push_back(
+        is_same ? population.carried_on(
+                      stored, i, transfer == transfers.end() ? nullptr : transfer->second, mass)
+                : population.born(mass, type, stars.ids[i], population.start));
   }
   return lives;
 }
@@ -59,6 +72,7 @@ std::vector<Life> born_at(double time, const Particles& stars,
 
 std::vector<RowPair> rows_of_binaries(const Particles& stars) {
   std::vector<RowPair> pairs;
+  if (count_massive(stars) < 2) return pairs;
   for (const Binary& each : find_binaries(stars, Neighbours(stars), {constants::gravity})) {
     pairs.push_back(
         {static_cast<std::uint32_t>(each.first), static_cast<std::uint32_t>(each.second)});
@@ -68,13 +82,13 @@ std::vector<RowPair> rows_of_binaries(const Particles& stars) {
 
 /// A binary whose stars would touch or overflow gets a rounder orbit with the same axis, or else
 /// the smallest circle that keeps them apart.
-void part_binaries(State& state, const stellar::Population& population, double birth) {
+void part_binaries(State& state) {
   std::vector<PhasePoint> shifts(state.stars.size());
   for (const Body& before : hierarchies_of(state, constants::gravity, HUGE_VAL)) {
     Body after = before;
     KeplerOrbit& orbit = after.orbits.back().kepler;
     const auto newborn = [&](std::uint32_t row) {
-      return appearance(population.model, state.lives[row].star, birth);
+      return stellar::Appearance{.mass = state.stars.mass[row], .radius = state.lives[row].radius};
     };
     const double least =
         least_clearance * constants::solar_radius_in_pc *
@@ -93,50 +107,16 @@ void part_binaries(State& state, const stellar::Population& population, double b
   apply(changes, constants::gravity, state);
 }
 
-/// In steps, because a binary is followed only as far as a supernova in each.
-void grow_old(State& state, const stellar::Population& population, double age) {
-  const double birth = population.start - age;
-  for (double done = 0; done < age;) {
-    const double next = std::min(std::max(1.5 * done, 3.0), age);
-    apply(ageing(population, state, birth + done, next < age ? birth + next : population.start),
-          constants::gravity, state);
-    done = next;
-  }
-}
-
 /// The binaries, and then the orbits of any third stars and planets.
 std::vector<RowPair> links_of(const State& state, bool has_hierarchies) {
   std::vector<RowPair> links = state.bound_pairs;
-  if (!has_hierarchies) return links;
+  if (!has_hierarchies || state.stars.size() < 2) return links;
   const Multiples found =
       find_multiples(state.stars, Neighbours(state.stars), {constants::gravity});
   for (const auto [first, second] : found.links) {
     links.push_back({static_cast<std::uint32_t>(first), static_cast<std::uint32_t>(second)});
   }
   return links;
-}
-
-/// Slows the single stars, and those that are linked as wholes.
-void slow_down(Particles& stars, std::span<const RowPair> links, double factor) {
-  std::vector<double> mass = stars.mass;
-  std::vector<Vec3> motion = stars.velocity;
-  std::vector<std::uint32_t> leader(stars.size());
-  std::iota(leader.begin(), leader.end(), 0);
-  const auto leader_of = [&](std::uint32_t row) {
-    while (leader[row] != row) row = leader[row];
-    return row;
-  };
-  for (const auto [first, second] : links) {
-    const std::uint32_t i = leader_of(first);
-    const std::uint32_t j = leader_of(second);
-    if (i == j) continue;
-    leader[j] = i;
-    mass[i] += mass[j];
-    if (mass[j] > 0) motion[i] += mass[j] / mass[i] * (motion[j] - motion[i]);
-  }
-  for (std::uint32_t i = 0; i < stars.size(); ++i) {
-    stars.velocity[i] += (factor - 1) * motion[leader_of(i)];
-  }
 }
 
 }  // namespace
@@ -147,16 +127,22 @@ void default_metallicity(Document& document, const StellarColumns& stored) {
 }
 
 SharedPopulation make_population(const Document& document, const StellarSettings& settings,
-                                 double start, const Snapshot& source) {
+                                 double start, double age, const Snapshot& source) {
   if (!settings.any()) return nullptr;
-  const TrackTable table = settings.tracks ? read_tracks(*settings.tracks) : built_in_tracks();
+  const std::optional<TrackTable> table =
+      settings.tracks ? std::optional(read_tracks(*settings.tracks)) : std::nullopt;
   stellar::Settings model = settings.model;
   const StellarColumns& stored = source.stellar;
-  if (!stored.stars.empty() && (settings.evolves || settings.close_physics.collisions)) {
-    if (stored.tracks_hash != table.hash) {
+  const bool have_lived =
+      !stored.stars.empty() && (settings.evolves || settings.close_physics.collisions);
+  if (have_lived) {
+    const bool had_own = !stored.tracks_hash.empty() && stored.tracks_hash != first_tracks_hash;
+    if (table ? stored.tracks_hash != table->hash : had_own) {
       document.refuse("stellar_evolution.tracks",
-                      fmt::format("the stars have lived by the table {}, and {} is {}",
-                                  stored.tracks_hash, table.name, table.hash));
+                      fmt::format("the stars have lived by {}, and {}",
+                                  stored.tracks_hash.empty() ? "COSMIC's formulae"
+                                                             : "the table " + stored.tracks_hash,
+                                  table ? table->name + " is " + table->hash : "need it to go on"));
     }
     if (settings.evolves && model.metallicity != stored.metallicity) {
       document.refuse("stellar_evolution.metallicity",
@@ -166,12 +152,11 @@ SharedPopulation make_population(const Document& document, const StellarSettings
   }
   try {
     return std::make_shared<const stellar::Population>(
-        stellar::Population{{table, model},
-                            table.hash,
+        stellar::Population{{model, table ? &*table : nullptr},
                             settings.evolves,
                             settings.close_physics,
                             start,
-                            settings.age,
+                            age,
                             settings.seed.value_or(source.seed)});
   } catch (const InputError& error) {
     document.refuse("stellar_evolution.metallicity", error.what());
@@ -179,7 +164,8 @@ SharedPopulation make_population(const Document& document, const StellarSettings
 }
 
 std::vector<Life> first_lives(Particles& stars, const stellar::Population& population, double age,
-                              const Provenance& provenance, const Document& document) {
+                              const Provenance& provenance, const Document& document,
+                              const std::function<void(double)>& progress) {
   const StellarColumns& stored = provenance.source.stellar;
   const bool has_lived = !stored.stars.empty() && population.has_types();
   if (has_lived && (age > 0 || !provenance.types.empty())) {
@@ -187,27 +173,36 @@ std::vector<Life> first_lives(Particles& stars, const stellar::Population& popul
                     "the stars of the snapshot carry on as they are; leave it out");
   }
   const double birth = population.start - age;
-  State state{.lives = has_lived ? carried_on(population, provenance.source)
+  State state{.lives = has_lived ? carried_on(stars, population, stored)
                                  : born_at(birth, stars, population, provenance, document)};
   for (std::size_t i = 0; i < stored.spin.size(); ++i) state.lives[i].spin = stored.spin[i];
-  if (!population.has_types() || (!provenance.is_generated && age == 0)) return state.lives;
+  const bool is_generated = !provenance.cluster_sizes.empty();
+  if (!population.has_types() || (!is_generated && age == 0)) return std::move(state.lives);
 
   state.bound_pairs = rows_of_binaries(stars);
   state.stars = std::move(stars);
-  const double mass_at_birth = total_mass(state.stars);
-  if (provenance.is_generated) part_binaries(state, population, birth);
-  grow_old(state, population, age);
-  if (provenance.is_generated && age > 0) {
-    slow_down(state.stars, links_of(state, provenance.has_hierarchies),
-              std::sqrt(total_mass(state.stars) / mass_at_birth));  // The virial ratio.
+  if (is_generated) part_binaries(state);
+  if (age > 0) {
+    state.bound_pairs = links_of(state, provenance.has_hierarchies || !is_generated);
+    grow_old(state, population, provenance.cluster_sizes, progress);
   }
   stars = std::move(state.stars);
   return std::move(state.lives);
 }
 
+void plan_first_legs(const Particles& stars, const stellar::Population& population,
+                     std::vector<Life>& lives) {
+  State state{.stars = stars, .lives = std::move(lives), .bound_pairs = rows_of_binaries(stars)};
+  plan_ahead(population, state, population.start);
+  lives = std::move(state.lives);
+}
+
 SharedPopulation started_at(double start, stellar::Population population,
                             std::vector<Life>& lives) {
-  for (Life& life : lives) life.star = life.star.later_by(start - population.start);
+  for (Life& life : lives) {
+    life.since = start + (life.since - life.time);
+    life.time = start;
+  }
   population.start = start;
   return std::make_shared<const stellar::Population>(std::move(population));
 }

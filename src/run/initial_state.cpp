@@ -57,8 +57,8 @@ void require_matter(const Particles& stars, const Field& field, const Document& 
 
 }  // namespace
 
-InitialState make_initial_state(Document& document, const Summing& summing,
-                                const Snapshot* arrays) {
+InitialState make_initial_state(Document& document, const Summing& summing, const Snapshot* arrays,
+                                Reporter* reporter) {
   forget_automatic(document);
   fill_in_real_cluster(document);
   if (arrays != nullptr) {
@@ -82,7 +82,14 @@ InitialState make_initial_state(Document& document, const Summing& summing,
   InitialState state{.seed = given.seed, .warnings = std::move(warnings)};
   if (given.step > 0) state.earlier_energy_scale = given.energy_scale;
   const double start = std::isnan(preview.start) ? 0 : preview.start;
-  state.population = make_population(document, preview.stellar, start, given);
+  state.population = make_population(document, preview.stellar, start,
+                                     preview.stellar.age + given.stellar.age, given);
+  const bool has_types = state.population && state.population->has_types();
+  if (!has_types && std::ranges::any_of(given.stellar.type, [](auto type) { return type > 1; })) {
+    state.warnings.emplace_back(
+        "the stars have stellar types, but are plain points without [stellar_evolution] or "
+        "[collisions]");
+  }
   Particles& stars = state.stars;
   BirthRecord birth;
   stars = generated != nullptr
@@ -97,9 +104,11 @@ InitialState make_initial_state(Document& document, const Summing& summing,
           return each.model.planets ||
                  (each.model.binaries && each.model.binaries->triple_fraction > 0);
         });
-    state.lives =
-        first_lives(stars, *state.population, preview.stellar.age,
-                    {given, std::move(types), generated != nullptr, has_hierarchies}, document);
+    state.lives = first_lives(stars, *state.population, preview.stellar.age,
+                              {given, std::move(types), birth.cluster_sizes, has_hierarchies},
+                              document, [&](double done) {
+                                if (reporter != nullptr) reporter->ageing(done);
+                              });
   }
 
   state.measurement =

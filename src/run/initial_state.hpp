@@ -2,6 +2,7 @@
 
 #include "processes/stellar.hpp"
 #include "run/measure_stars.hpp"
+#include "run/reporter.hpp"
 #include "scenario/settings.hpp"
 
 namespace kickdrift {
@@ -26,6 +27,6 @@ struct InitialState {
 /// Checks all of `document` before it makes or sums a large cluster, and adds its defaults to it.
 /// `arrays`, if they are given, stand in for the file of a [cluster] that names none.
 InitialState make_initial_state(Document& document, const Summing& summing,
-                                const Snapshot* arrays = nullptr);
+                                const Snapshot* arrays = nullptr, Reporter* reporter = nullptr);
 
 }  // namespace kickdrift

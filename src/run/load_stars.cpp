@@ -90,7 +90,10 @@ LoadedStars load_stars(const std::filesystem::path& path, const std::optional<Fi
 
   const RunUnits run{units->physical};
   const double time = run.to_clock(file.time.value_or(0) * units->length / units->velocity);
-  return {.snapshot = {.stars = std::move(file.stars), .units = run, .time = time},
+  return {.snapshot = {.stars = std::move(file.stars),
+                       .stellar = {.type = std::move(file.types)},
+                       .units = run,
+                       .time = time},
           .format = std::move(file.format),
           .warnings = std::move(file.warnings)};
 }

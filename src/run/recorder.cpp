@@ -66,7 +66,7 @@ void Recorder::checkpoint() {
     const RunStatus status = run_.status();
     state.stars = std::move(*stars);
     state.time = status.time;
-    state.stellar = stellar_columns(setup_, run_.current_lives(), state.time);
+    state.stellar = stellar_columns(setup_, state.stars, run_.current_lives(), state.time);
     state.step = status.steps_taken;
     state.potential.clear();
     state.external_potential.clear();

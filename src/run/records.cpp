@@ -73,8 +73,10 @@ void describe_run(const Setup& setup, Snapshot& snapshot) {
 }
 
 Snapshot snapshot_of(const Setup& setup, Output output) {
+  StellarColumns stellar =
+      stellar_columns(setup, output.sample.stars, output.sample.lives, output.when.time);
   Snapshot snapshot{.stars = std::move(output.sample.stars),
-                    .stellar = stellar_columns(setup, output.sample.lives, output.when.time),
+                    .stellar = std::move(stellar),
                     .time = output.when.time,
                     .centre = output.diagnostics.centre,
                     .potential = std::move(output.sample.potential),
@@ -97,8 +99,9 @@ void add_surroundings(Snapshot& snapshot, const Diagnostics& measured, const Gra
   if (!clusters.other_centres.empty()) snapshot.cluster = std::move(clusters.of_star);
 }
 
-StellarColumns stellar_columns(const Setup& setup, std::span<const Life> lives, double time) {
-  return setup.population ? setup.population->columns(lives, time) : StellarColumns{};
+StellarColumns stellar_columns(const Setup& setup, const Particles& stars,
+                               std::span<const Life> lives, double time) {
+  return setup.population ? setup.population->columns(lives, stars.ids, time) : StellarColumns{};
 }
 
 }  // namespace kickdrift

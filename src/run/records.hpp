@@ -23,6 +23,7 @@ Snapshot snapshot_of(const Setup& setup, Output output);
 /// Adds what is too dear for every output: the field at each star, and any further clusters.
 void add_surroundings(Snapshot& snapshot, const Diagnostics& measured, const Gravity& gravity);
 
-StellarColumns stellar_columns(const Setup& setup, std::span<const Life> lives, double time);
+StellarColumns stellar_columns(const Setup& setup, const Particles& stars,
+                               std::span<const Life> lives, double time);
 
 }  // namespace kickdrift

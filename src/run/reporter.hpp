@@ -37,6 +37,9 @@ class Reporter {
   virtual void note(std::string_view text) = 0;
   virtual void warning(std::string_view text) = 0;
 
+  /// The share of the stars that have been brought to `stellar_evolution.age`.
+  virtual void ageing(double /*done*/) {}
+
   /// Called once before the first step, and then many times a second.
   virtual void begin(const Setup& setup, const std::filesystem::path& folder) = 0;
   virtual void progress(const RunStatus& status) = 0;

@@ -118,7 +118,12 @@ Driver::Parts Run::parts() {
 }
 
 void Run::resume(const Restart& restart) {
-  driver_.emplace(parts(), from_restart_state(restart.integrator, setup_.stars, *method_));
+  Progress progress = from_restart_state(restart.integrator, setup_.stars, *method_);
+  if (const SharedPopulation& population = setup_.population) {
+    population->revive(progress.start.lives, progress.start.stars.mass);
+    if (progress.now) population->revive(progress.now->lives, progress.now->stars.mass);
+  }
+  driver_.emplace(parts(), std::move(progress));
   ledger_ = restart.ledger;
   const Timeline& timeline = setup_.timeline;
   next_ = timeline.after(ledger_.last_output_time);

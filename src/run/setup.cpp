@@ -98,6 +98,7 @@ Setup set_up_from(InitialState state, Document& document, const Hardware& hardwa
                         .on_gpu = hardware.processor == Processor::cuda &&
                                   !should_take_cpu(hardware, state.stars.size())};
   const double cost_of_orbit = choose_method(state, document, freedom);
+  if (given.stellar.evolves) plan_first_legs(state.stars, *state.population, state.lives);
   Setup setup{
       .stars = std::move(state.stars),
       .population = std::move(state.population),
@@ -119,9 +120,10 @@ Setup set_up_from(InitialState state, Document& document, const Hardware& hardwa
 
 }  // namespace
 
-Setup set_up(Document document, const Hardware& hardware) {
+Setup set_up(Document document, const Hardware& hardware, Reporter* reporter) {
   if (document.has("cluster")) require_end(document);
-  return set_up_from(make_initial_state(document, {hardware}), document, hardware);
+  return set_up_from(make_initial_state(document, {hardware}, nullptr, reporter), document,
+                     hardware);
 }
 
 Setup set_up_live(Document document, const Hardware& hardware, const Snapshot* stars) {
@@ -165,7 +167,9 @@ Setup set_up_again(Document document, const Snapshot& state) {
               .energy_scale = *state.energy_scale,
               .seed = state.seed,
               .makes_binaries = document.has("cluster.binaries")};
-  setup.population = make_population(document, setup.settings.stellar, setup.settings.start, state);
+  setup.population =
+      make_population(document, setup.settings.stellar, setup.settings.start,
+                      state.stellar.first_age.value_or(setup.settings.stellar.age), state);
   setup.arrival = Arrival::of(document, setup.settings, units.run);
   document.fix_units(units);
   complete(setup, document);

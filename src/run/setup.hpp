@@ -34,7 +34,7 @@ struct Setup {
   std::vector<std::string> warnings;  ///< About the stars.
 };
 
-Setup set_up(Document document, const Hardware& hardware);
+Setup set_up(Document document, const Hardware& hardware, Reporter* reporter = nullptr);
 
 /// For a live simulation. Without `run.end` it ends where it starts, and `stars`, if they are
 /// given, stand in for a file.

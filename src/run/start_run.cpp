@@ -34,7 +34,7 @@ RunStatus start_run(const Document& document, RunFolder& folder, bool overwrite,
     if (folder.has_own_scenario()) folder.lock();
     folder.require_free(overwrite, input);
   });
-  Run run(set_up(document, job.hardware), job.hardware);
+  Run run(set_up(document, job.hardware, &job.reporter), job.hardware);
   on_leader(team, [&] {
     folder.lock();
     folder.require_free(overwrite, input);  // Another process may have come and gone meanwhile.

@@ -10,13 +10,24 @@
 #include "kickdrift/error.hpp"
 #include "scenario/keys.hpp"
 #include "scenario/text.hpp"
+#include "stellar/flags.hpp"
 
 namespace kickdrift {
 namespace {
 
+const std::vector<std::string> scenario_keys = [] {
+  std::vector<std::string> keys(own_keys.begin(), own_keys.end());
+  auto place = std::ranges::find(keys, "stellar_evolution.seed");
+  for (const stellar::Flag& flag : stellar::cosmic_flags) {
+    place = keys.insert(place + 1, fmt::format("stellar_evolution.cosmic.{}", flag.name));
+  }
+  return keys;
+}();
+
 std::size_t first_key_under(const std::string& table) {
+  const std::string start = table + '.';
   return std::ranges::find_if(scenario_keys,
-                              [&](std::string_view key) { return key.starts_with(table + '.'); }) -
+                              [&](std::string_view key) { return key.starts_with(start); }) -
          scenario_keys.begin();
 }
 

@@ -5,8 +5,9 @@
 
 namespace kickdrift {
 
-/// Every key of a scenario, in the order that they are written. docs/scenarios.md explains them.
-inline constexpr auto scenario_keys = std::to_array<std::string_view>({
+/// Every key of a scenario but COSMIC's flags, in the order that they are written.
+/// docs/scenarios.md explains them.
+inline constexpr auto own_keys = std::to_array<std::string_view>({
     "cluster.like",
     "cluster.catalogue",
     "cluster.extinction",
@@ -117,6 +118,7 @@ inline constexpr auto scenario_keys = std::to_array<std::string_view>({
     "stellar_evolution.seed",
     "collisions.enabled",
     "collisions.swallowed_fraction",
+    "collisions.mass_loss_fraction",
     "escapers.remove_beyond",
     "run.integrator",
     "run.start",

@@ -2,37 +2,18 @@
 
 #include <fmt/core.h>
 
-#include "scenario/section.hpp"
+#include "scenario/cosmic_keys.hpp"
 #include "scenario/text.hpp"
 
 namespace kickdrift {
 namespace {
 
-double size_or(Section& section, std::string_view name, double usual, const Measure& measure) {
-  const Amount amount = section.fallback(name, usual, measure).not_negative(name, measure);
-  if (amount.is_relative())
-    amount.refuse(fmt::format("must be in a unit such as {}", measure.unit));
-  return amount.in({section.units()});
-}
-
-double number_or(Section& section, std::string_view name, double usual, double min, double max) {
-  return section.fallback(name, {usual}).number_between(name, min, max);
-}
-
 void read_evolution(Section evolution, StellarSettings& settings) {
   stellar::Settings& model = settings.model;
   model.metallicity = evolution.fallback("metallicity", {model.metallicity}).number("metallicity");
-  settings.age = size_or(evolution, "age", 0, measures::time);
+  settings.age = read_size(evolution, "age", 0, measures::time);
   if (settings.age > 1e6) evolution.refuse("age", "must be at most 1000 Gyr");
-  model.engine = static_cast<stellar::Engine>(
-      evolution.fallback("supernova", {"delayed"}).choice("supernova", {"delayed", "rapid"}));
-  model.kick_sigma = size_or(evolution, "kick_sigma", model.kick_sigma, measures::velocity);
-  if (model.kick_sigma > 1e4) evolution.refuse("kick_sigma", "must be at most 10000 km/s");
-  model.electron_capture_sigma = std::min(model.electron_capture_sigma, model.kick_sigma);
-  model.black_hole_spin = number_or(evolution, "black_hole_spin", model.black_hole_spin, 0, 1);
-  model.envelope_alpha = number_or(evolution, "envelope_alpha", model.envelope_alpha, 0.01, 100);
-  model.envelope_lambda =
-      number_or(evolution, "envelope_lambda", model.envelope_lambda, 0.001, 100);
+  model.flags = read_cosmic_flags(evolution, model.metallicity);
   if (evolution.has("tracks")) settings.tracks = evolution.path("tracks");
   if (evolution.has("seed")) settings.seed = evolution.integer("seed", 0, INT64_MAX);
 }
@@ -57,14 +38,10 @@ bool close_switch(Section& section, std::string_view name, bool is_usual, bool i
 }
 
 std::optional<stellar::Type> type_of(const Value& value) {
-  if (const auto* number = value.as<std::int64_t>()) {
-    const bool is_known = *number == 0 || *number == 1 || (*number >= 10 && *number <= 14);
-    return is_known ? std::optional(static_cast<stellar::Type>(*number)) : std::nullopt;
-  }
+  if (const auto* number = value.as<std::int64_t>())
+    return stellar::type_named(std::to_string(*number));
   const auto* name = value.as<std::string>();
-  if (name == nullptr) return std::nullopt;
-  return text::folded(*name) == "main_sequence" ? stellar::Type::main_sequence
-                                                : remnant_named(*name);
+  return name == nullptr ? std::nullopt : stellar::type_named(*name);
 }
 
 }  // namespace
@@ -86,6 +63,12 @@ StellarSettings read_stellar_settings(Document& document, RunUnits units, bool i
   if (collisions.has("swallowed_fraction")) {
     settings.model.swallowed_fraction = collisions.number_between("swallowed_fraction", 0, 1);
   }
+  if (collisions.has("mass_loss_fraction")) {
+    settings.model.mass_loss_fraction = collisions.number_between("mass_loss_fraction", 0, 0.9);
+  }
+  // A method that has no binaries can still start from aged ones.
+  settings.model.flags.set("grflag",
+                           {settings.close_physics.relativity || !is_collisional ? 1.0 : 0.0});
   if (!settings.evolves && !settings.close_physics.collisions &&
       document.has("cluster.stellar_type")) {
     document.refuse("cluster.stellar_type", "it needs [stellar_evolution] or [collisions]");
@@ -94,15 +77,26 @@ StellarSettings read_stellar_settings(Document& document, RunUnits units, bool i
 }
 
 std::optional<stellar::Type> remnant_named(std::string_view name) {
-  std::string plain = text::folded(name);
+  std::string words = '_' + text::folded(name) + '_';
   std::ranges::replace_if(
-      plain, [](char letter) { return letter == '-' || letter == ' '; }, '_');
-  plain.erase(plain.find_last_not_of("_0123456789") + 1);  // The number of one of several clusters.
-  if (plain.ends_with('s')) plain.pop_back();
-  if (plain == "white_dwarf") return stellar::Type::carbon_white_dwarf;
-  const auto type = static_cast<stellar::Type>(std::ranges::find(stellar::type_names, plain) -
-                                               stellar::type_names.begin());
-  if (stellar::is_white_dwarf(type) || stellar::is_compact(type)) return type;
+      words, [](unsigned char letter) { return std::isalpha(letter) == 0; }, '_');
+  using stellar::Type;
+  constexpr auto names = std::to_array<std::pair<std::string_view, Type>>(
+      {{"black_hole", Type::black_hole},
+       {"blackhole", Type::black_hole},
+       {"bh", Type::black_hole},
+       {"imbh", Type::black_hole},
+       {"smbh", Type::black_hole},
+       {"neutron_star", Type::neutron_star},
+       {"helium_white_dwarf", Type::helium_white_dwarf},
+       {"oxygen_white_dwarf", Type::oxygen_white_dwarf},
+       {"white_dwarf", Type::carbon_white_dwarf}});
+  // The last words say what they are: "black-hole-progenitors" are stars.
+  words.erase(words.find_last_not_of('_') + 1);
+  if (words.ends_with('s')) words.pop_back();
+  for (const auto& [ending, type] : names) {
+    if (words.ends_with('_' + std::string(ending))) return type;
+  }
   return std::nullopt;
 }
 
@@ -116,8 +110,8 @@ std::vector<stellar::Type> read_stellar_types(Document& document) {
     const std::optional<stellar::Type> type = type_of(each);
     if (!type) {
       cluster.refuse("stellar_type",
-                     fmt::format("{} is none of main_sequence, white_dwarf, neutron_star and "
-                                 "black_hole, nor one of the numbers 0, 1 and 10 to 14",
+                     fmt::format("{} is no type, such as main_sequence, red_giant, white_dwarf or "
+                                 "black_hole, nor one of the numbers 0 to 15",
                                  text::excerpt(each.text())));
     }
     types.push_back(*type);

@@ -26,7 +26,7 @@ struct StellarSettings {
 /// Adds nothing to a document that asks for none of these.
 StellarSettings read_stellar_settings(Document& document, RunUnits units, bool is_collisional);
 
-/// The remnant that a name such as "black_hole" or "Black holes" stands for.
+/// The remnant that a name such as "Black holes" or "central-black-hole" stands for.
 std::optional<stellar::Type> remnant_named(std::string_view name);
 
 /// `cluster.stellar_type`: none, one for all the stars, or one for each.

@@ -1,139 +1,66 @@
 #include "stellar/collisions.hpp"
 
-#include <algorithm>
-#include <cmath>
-
-#include "core/pairs/contact.hpp"
-#include "stellar/life.hpp"
-#include "stellar/units.hpp"
+#include "stellar/legs.hpp"
 
 namespace kickdrift::stellar {
 namespace {
 
-/// A merger mixes so much hydrogen into the core that this part of the age is left (Hurley, Tout &
-/// Pols 2002).
-constexpr double age_after_mixing = 0.1;
+/// COSMIC knows only bound orbits. This one has a hundredth of the binding energy of a grazing
+/// circle.
+constexpr double most_eccentric = 0.99;
 
-/// A star as it enters a merger.
-struct Ingredient {
-  Ingredient(const Model& model, const Star& given, double time) {
-    const Advanced advanced = advance(model, given, time);
-    star = advanced.star;
-    type = advanced.now.type;
-    mass = advanced.now.mass;
-    core = has_hydrogen(type) ? advanced.now.core_mass : mass;
-    if (is_remnant(type)) {
-      progress = type == Type::helium_white_dwarf ? 0 : 2;
-      return;
-    }
-    const Track track = track_of(model, star);
-    const Stage stage = track.stage_at(time - star.birth_time);
-    elapsed = stage.elapsed;
-    progress = helium_progress(track, stage);
-  }
-
-  Star star;
-  Type type;
-  double mass;
-  double core;          ///< All that is not hydrogen.
-  double elapsed = 0;   ///< Of its phase.
-  double progress = 0;  ///< Of helium burning.
-};
-
-Star swallowed(const Model& model, const Ingredient& compact, const Ingredient& other,
-               double time) {
+Star swallowed(const Model& model, const Star& compact, const Star& other) {
   if (is_compact(other.type)) {
     const double mass = compact.mass + other.mass;
-    if (compact.type == Type::neutron_star && mass <= heaviest_neutron_star) {
-      return {Type::neutron_star, mass, time};
-    }
-    return {Type::black_hole, mass, time};
+    const bool stays = compact.type == Type::neutron_star && mass <= model.settings.flags["mxns"];
+    return {stays ? Type::neutron_star : Type::black_hole, Star::cosmic, mass, mass, mass};
   }
-  if (compact.type == Type::neutron_star) return compact.star;
-  return {Type::black_hole, compact.mass + model.settings.swallowed_fraction * other.mass,
-          compact.star.birth_time};
+  if (compact.type == Type::neutron_star) return compact;
+  return with_mass(model, compact, compact.mass + model.settings.swallowed_fraction * other.mass);
 }
 
-/// The giant of `mass` that has `core` at `stage`, on a track that is not under `lightest`.
-Star giant_around(const Model& model, double core, Stage stage, double lightest, double mass,
-                  double time) {
-  const Track track = track_with(model.hydrogen, lightest, core, [&](const Track& each) {
-    return each.duration(stage.phase) > 0 ? each.at(stage).core_mass : 0;
-  });
-  const Star giant = placed(Type::main_sequence, track, track.age_at(stage), time);
-  return with_mass(model, giant, mass, time);
-}
+/// By COSMIC, which mixes dwarfs and takes giants through a common envelope.
+Wreck touch(const Model& model, const std::array<Star, 2>& stars, Terms terms) {
+  const auto [a, e] = terms.orbit;
+  const double touching = appearance(model, stars[0]).radius + appearance(model, stars[1]).radius;
+  const double pericentre = std::fmin(std::fmax(a * (1 - e), 0.01 * touching), 0.95 * touching);
+  const double bound = std::fmin(e, most_eccentric);
+  terms.orbit = {pericentre / (1 - bound), bound};
+  terms.until = 1e-9;
+  const Leg leg = work_out(model, {{stars[0], stars[1]}, terms});
 
-/// A giant with a degenerate helium core, if one so heavy would not ignite.
-std::optional<Star> red_giant_around(const Model& model, double core, double mass, double time) {
-  const Track track = model.hydrogen.of(std::min(mass, 0.95 * model.flash_mass));
-  const auto core_at = [&](double elapsed) {
-    return track.at({Type::red_giant, elapsed}).core_mass;
-  };
-  if (track.duration(Type::red_giant) == 0 || core >= core_at(1)) return std::nullopt;
-  double low = 0;
-  double high = 1;
-  while (high - low > 1e-9) {
-    const double middle = (low + high) / 2;
-    (core_at(middle) < core ? low : high) = middle;
+  // The leg of two cores that survive goes on for a while.
+  std::size_t k = 0;
+  while (k + 1 < leg.size() && leg.knot(k + 1, 0).time == 0) ++k;
+  Wreck wreck{{leg.knot(k, 0).star, leg.knot(k, 1).star}, leg.orbits[k].orbit};
+  for (const Mark& mark : leg.marks) {
+    if (mark.kind == EventKind::supernova && mark.time == 0) wreck.supernova = mark;
   }
-  const double age = track.age_at({Type::red_giant, (low + high) / 2});
-  return with_envelope(model, placed(Type::main_sequence, track, age, time), mass, time);
-}
-
-/// The cores sink together, and all the hydrogen becomes their envelope.
-Star new_giant(const Model& model, const Ingredient& one, const Ingredient& other, double time) {
-  const double core = one.core + other.core;
-  const double mass = one.mass + other.mass;
-  const double progress = (one.core * one.progress + other.core * other.progress) / core;
-  const bool has_carbon = std::max(one.progress, other.progress) >= 1;
-  if (has_carbon) {
-    const bool has_helium = std::max(one.type, other.type) < Type::carbon_white_dwarf ||
-                            !is_main_sequence(std::min(one.type, other.type));
-    // A thousandth of the phase keeps rounding from putting the star in the one before.
-    const Stage stage{has_helium ? Type::early_agb : Type::pulsing_agb, 1e-3};
-    return giant_around(model, core, stage, model.flash_mass / 2, mass, time);
-  }
-  if (progress == 0) {
-    if (const auto giant = red_giant_around(model, core, mass, time)) return *giant;
-  }
-  return giant_around(model, core, {Type::core_helium_burning, std::max(progress, 1e-3)},
-                      1.05 * model.flash_mass, mass, time);
+  return wreck;
 }
 
 }  // namespace
 
-double collision_distance(const Appearance& one, const Appearance& other) {
-  const auto extent = [](const Appearance& star) {
-    return Extent{gravity * star.mass, star.radius, is_compact(star.type)};
-  };
-  return contact_distance(extent(one), extent(other), speed_of_light);
-}
+Wreck collide(const Model& model, std::array<Star, 2> stars, Terms terms, bool must_merge) {
+  for (Star& star : stars) star = off_track(model, star);
+  const auto [early, late] = std::minmax(stars[0], stars[1], [](const Star& a, const Star& b) {
+    return std::pair(a.type, a.mass) < std::pair(b.type, b.mass);
+  });
+  if (is_compact(late.type) && !is_giant(early.type)) return {{swallowed(model, late, early)}};
 
-Star collide(const Model& model, const Star& one, const Star& other, double time) {
-  Ingredient early(model, one, time);
-  Ingredient late(model, other, time);
-  if (std::pair(early.type, early.mass) > std::pair(late.type, late.mass)) std::swap(early, late);
-  const double mass = early.mass + late.mass;
-
-  if (late.type == Type::none) return early.star;
-  if (is_compact(late.type)) return swallowed(model, late, early, time);
-  if (is_main_sequence(late.type)) {
-    const double elapsed = (early.mass * early.elapsed + late.mass * late.elapsed) / mass;
-    return star_at_stage(model, Type::main_sequence,
-                         {Type::main_sequence, age_after_mixing * elapsed}, mass, time);
+  Wreck wreck = touch(model, stars, terms);
+  auto& [one, other] = wreck.stars;
+  if (one.type == Type::none) std::swap(one, other);
+  if (other.type != Type::none) {
+    // Each envelope leaves lighter stars, so this ends.
+    const bool is_stripped = one.mass + other.mass < stars[0].mass + stars[1].mass;
+    terms.orbit = {0, 0};
+    return must_merge && is_stripped ? collide(model, wreck.stars, terms, must_merge) : wreck;
   }
-  if (is_main_sequence(early.type) && has_hydrogen(late.type)) {
-    return with_mass(model, late.star, mass, time);
+  if (const double lost = model.settings.mass_loss_fraction; lost > 0 && !is_remnant(one.type)) {
+    one = with_mass(model, one, std::max((1 - lost) * one.mass, 1.01 * one.core_mass));
   }
-  if (has_hydrogen(early.type)) return new_giant(model, early, late, time);
-  if (is_white_dwarf(early.type)) {
-    if (mass > chandrasekhar_mass) return {Type::none, 0, time};
-    if (late.type != Type::helium_white_dwarf) return {late.type, mass, time};
-  }
-  const double progress = (early.mass * early.progress + late.mass * late.progress) / mass;
-  return helium_star(model, mass, std::max(early.progress, late.progress) >= 1 ? 1 : progress,
-                     time);
+  return wreck;
 }
 
 }  // namespace kickdrift::stellar

@@ -1,39 +1,45 @@
 #pragma once
 
+#include <optional>
 #include <string>
 
 #include "core/track_table.hpp"
-#include "stellar/remnants.hpp"
+#include "stellar/cosmic/cosmic.hpp"
+#include "stellar/flags.hpp"
 #include "stellar/tracks.hpp"
 
 namespace kickdrift::stellar {
 
+inline constexpr double least_metallicity = 1e-4;
+inline constexpr double most_metallicity = 0.03;
+
 struct Settings {
   double metallicity = 0.02;
-  Engine engine = Engine::delayed;
-  double kick_sigma = 265;  ///< Of each component, before fallback.
-  double electron_capture_sigma = 3;
-  double envelope_alpha = 1;     ///< The part of the orbit's energy that lifts a common envelope.
-  double envelope_lambda = 0.5;  ///< The envelope is bound by G M (M − core) / λR.
+  Flags flags;
   double swallowed_fraction = 0.5;  ///< Of a star that a black hole disrupts.
-  double black_hole_spin = 0;       ///< At birth.
+  double mass_loss_fraction = 0;    ///< Of two stars that collide.
 };
 
-/// All that the stars of a run share. It does not refer to the table, and never changes.
+/// All that the stars of a run share. It never changes.
 class Model {
  public:
-  /// Throws InputError if the table does not reach the metallicity.
-  Model(const TrackTable& table, const Settings& chosen);
+  /// `table` is the user's, or null. Throws InputError if it or COSMIC lacks the metallicity.
+  Model(Settings chosen, const TrackTable* table);
 
-  /// Throws InputError if the table has no star of this initial mass.
+  /// Throws InputError if no star can be born with this mass.
   void check_initial_mass(double mass) const;
 
-  const Settings settings;
-  const Tracks hydrogen;
-  const Tracks helium;
-  const double flash_mass;  ///< Lighter stars grow degenerate helium cores.
+  /// Attempt 0 is as the user has set it. COSMIC's formulae fail here and there, and each further
+  /// one is a little farther from that.
+  cosmic::Setting setting(int attempt = 0) const;
+  static constexpr int attempts = 16;
+
+  Settings settings;
+  std::optional<Tracks> tracks;
+  std::string tracks_hash;
 
  private:
+  std::string namelist_;
   std::string table_name_;
 };
 

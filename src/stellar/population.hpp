@@ -2,54 +2,77 @@
 
 #include <optional>
 #include <span>
-#include <string>
 
 #include "core/life.hpp"
 #include "stellar/star.hpp"
 
 namespace kickdrift::stellar {
 
-/// What has become of a star that was left alone.
-struct Growth {
+/// A star as the run knows it.
+struct Member {
+  Life& life;
+  std::uint64_t id = 0;
   double mass = 0;
-  std::optional<Supernova> supernova;
-  Vec3 kick;
 };
 
+/// What two stars that have met are left with. The second has no mass if they have merged.
 struct Merger {
-  Life life;
-  double mass = 0;
-  Vec3 recoil;
+  std::array<double, 2> masses{};
+  Elements orbit;  ///< In Rsun, if they have not.
+  std::array<Vec3, 2> kicks;
+  std::optional<Mark> supernova;
 };
 
 /// The rules by which the stars of one run live. Times are on the run's clock.
 struct Population {
   Model model;
-  std::string tracks_hash;
   bool evolves = false;  ///< If not, the stars stay as they are at `start`.
   ClosePhysics close_physics;
   double start = 0;
-  double age = 0;  ///< At the start, as far as the scenario says.
+  double age = 0;  ///< At the start.
   std::uint64_t seed = 0;
 
   /// With relativity alone, all bodies are points, and merge as black holes.
   bool has_types() const { return evolves || close_physics.collisions; }
 
-  /// A remnant if `type` is one's, and otherwise on the zero-age main sequence. Throws InputError
-  /// if there is no such star.
+  double age_at(double time) const { return age + (evolves ? time - start : 0); }
+
+  /// However slowly the stars move, they catch up after so many Myr.
+  double patience(double time) const { return std::max(0.25, age_at(time) / 32); }
+
+  /// As `star_of_type` makes it. Its future is yet to be planned.
   Life born(double mass, Type type, std::uint64_t id, double time) const;
 
-  /// Brings `life` to `time`.
-  Growth grow(Life& life, std::uint64_t id, double time) const;
+  /// Makes a life go on from `star` at its own time, with a future that is yet to be planned.
+  void become(Life& life, const Star& star) const;
 
-  /// The life of `product`, which two stars have become.
-  Life product_of(const Life& one, const Life& other, const Star& product, double time) const;
+  /// Starts a new leg at the life's time, which goes at least to `until`.
+  void plan(Life& life, std::uint64_t id, double until) const;
 
-  /// `one` is the heavier star, which has the `id`, and `axis` is that of their orbit.
-  Merger merge(const Life& one, const Life& other, std::uint64_t id, Vec3 axis, double time) const;
+  /// The same for a close pair, whose times must agree. `orbit` is in Rsun.
+  void plan(Life& one, Life& other, std::uint64_t id, Elements orbit, double until) const;
+
+  /// Works out its leg again from the origin, at least to `until`.
+  void extend(Life& life, double until) const;
+
+  /// The life of a star of a snapshot, from `start` on. It must still have the stored mass.
+  Life carried_on(const StellarColumns& stored, std::size_t row, const Transfer* transfer,
+                  double mass) const;
+
+  /// For the lives of a checkpoint, which holds only the origins.
+  void revive(std::span<Life> lives, std::span<const double> masses) const;
+
+  /// Gives a new black hole its spin. Returns the kick, of which `axis` is the pole.
+  Vec3 explode(Life& life, std::uint64_t id, const Mark& supernova, Vec3 axis) const;
+
+  /// `one` is the heavier star, and becomes the product. `orbit`, in Rsun, and its `axis` are those
+  /// on which they came.
+  Merger merge(const Member& one, const Member& other, Elements orbit, Vec3 axis,
+               bool must_merge) const;
 
   /// For a snapshot.
-  StellarColumns columns(std::span<const Life> lives, double time) const;
+  StellarColumns columns(std::span<const Life> lives, std::span<const std::uint64_t> ids,
+                         double time) const;
 };
 
 }  // namespace kickdrift::stellar

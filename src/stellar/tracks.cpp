@@ -30,6 +30,13 @@ double weight_in_phase(double low_share, double high_share, double weight) {
   return high > 0 ? high / ((1 - weight) * low_share + high) : 0;
 }
 
+/// Between two rows or columns of a table, and how near to the second.
+struct Bracket {
+  std::size_t low = 0;
+  std::size_t high = 0;
+  double weight = 0;
+};
+
 /// Brackets `x` among `count` rising values, of which there are at least two. Every star takes
 /// another way through the search, so it is written to compile without branches.
 template <class ValueAt>
@@ -43,14 +50,15 @@ Bracket bracket(std::size_t count, const ValueAt& value_at, double x) {
   return {low, low + 1, width > 0 ? std::clamp((x - start) / width, 0.0, 1.0) : 1};
 }
 
-}  // namespace
-
+/// Linear in the logarithm.
 Bracket bracket_metallicity(const std::vector<double>& metallicities, double metallicity) {
   if (metallicities.size() == 1) return {};
   return bracket(
       metallicities.size(), [&](std::size_t k) { return std::log(metallicities[k]); },
       std::log(metallicity));
 }
+
+}  // namespace
 
 Tracks::Tracks(const TrackGrid& grid, double metallicity) : first_point_(grid.first_point) {
   const Bracket rows = bracket_metallicity(grid.metallicities, metallicity);
@@ -126,7 +134,6 @@ Track::Track(const Tracks& tracks, double initial_mass)
   high_ = &tracks.columns_[columns.high];
   weight_ = columns.weight;
   lifetime_ = std::exp(blend(low_->log_lifetime, high_->log_lifetime, weight_));
-  log_excess_ = log_mass - std::clamp(log_mass, grid.front(), grid.back());
 }
 
 double Track::duration(Type phase) const {
@@ -153,57 +160,22 @@ double Track::age_at(Stage stage) const {
   return start + stage.elapsed * duration(stage.phase);
 }
 
-// Beyond the heaviest track stars are near their Eddington limit: the luminosity goes as the mass,
-// and the temperature stays. Under the lightest they are degenerate, and the radius stays.
 Appearance Track::at(Stage stage) const {
   const TrackPoint point = Phase(*this, index_of(stage.phase)).at(stage.elapsed);
   const bool is_convective = stage.phase == Type::main_sequence && initial_mass_ < convective_mass;
   return {is_convective ? Type::low_mass_main_sequence : stage.phase, initial_mass_ * point.mass,
-          initial_mass_ * std::min(point.core_mass, point.mass),
-          std::exp(point.log_radius + std::max(log_excess_, 0.0) / 2),
-          std::exp(point.log_luminosity + log_excess_)};
+          initial_mass_ * std::min(point.core_mass, point.mass), std::exp(point.log_radius),
+          std::exp(point.log_luminosity)};
 }
 
-double Track::largest_radius(double from_age, double to_age) const {
-  const Stage from = stage_at(from_age);
-  const Stage to = stage_at(to_age);
-  double largest = -HUGE_VAL;
-  for (std::size_t k = index_of(from.phase); k <= index_of(to.phase); ++k) {
+std::vector<Stage> Track::stages() const {
+  std::vector<Stage> all;
+  for (std::size_t k = 0; k < track_phases; ++k) {
     if (duration(phase_with(k)) == 0) continue;
     const Phase phase(*this, k);
-    const double start = phase_with(k) == from.phase ? from.elapsed : 0;
-    const double end = phase_with(k) == to.phase ? to.elapsed : 1;
-    largest = std::max({largest, phase.at(start).log_radius, phase.at(end).log_radius});
-    for (std::size_t p = 0; p < phase.size; ++p) {
-      const TrackPoint point = phase[p];
-      if (point.elapsed > end) break;
-      if (point.elapsed > start) largest = std::max(largest, point.log_radius);
-    }
+    for (std::size_t p = 0; p < phase.size; ++p) all.push_back({phase_with(k), phase[p].elapsed});
   }
-  return std::exp(largest + std::max(log_excess_, 0.0) / 2);
-}
-
-std::optional<double> Track::age_with_envelope(double mass, double from_age) const {
-  const auto excess = [&](const TrackPoint& point) {
-    return initial_mass_ * (point.mass - point.core_mass) - mass;
-  };
-  const Stage from = stage_at(from_age);
-  for (std::size_t k = index_of(from.phase); k < track_phases; ++k) {
-    if (duration(phase_with(k)) == 0) continue;
-    const Phase phase(*this, k);
-    TrackPoint before = phase.at(phase_with(k) == from.phase ? from.elapsed : 0);
-    if (excess(before) <= 0) return age_at({phase_with(k), before.elapsed});
-    for (std::size_t p = 0; p < phase.size; ++p) {
-      const TrackPoint point = phase[p];
-      if (point.elapsed < before.elapsed) continue;
-      if (excess(point) <= 0) {
-        const double weight = excess(before) / (excess(before) - excess(point));
-        return age_at({phase_with(k), blend(before.elapsed, point.elapsed, weight)});
-      }
-      before = point;
-    }
-  }
-  return std::nullopt;
+  return all;
 }
 
 double Track::final_mass() const {

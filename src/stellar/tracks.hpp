@@ -1,7 +1,6 @@
 #pragma once
 
 #include <array>
-#include <optional>
 #include <vector>
 
 #include "core/stellar_types.hpp"
@@ -26,7 +25,7 @@ class Tracks {
   double lightest() const { return lightest_; }
   double heaviest() const { return heaviest_; }
 
-  /// Outside the table, the first or the last track is scaled. The result refers to this object.
+  /// The mass must be within the table. The result refers to this object.
   Track of(double initial_mass) const;
 
  private:
@@ -49,16 +48,6 @@ class Tracks {
   double heaviest_ = 0;
 };
 
-/// Between two rows or columns of a table, and how near to the second.
-struct Bracket {
-  std::size_t low = 0;
-  std::size_t high = 0;
-  double weight = 0;
-};
-
-/// Linear in the logarithm. Beyond either end it is that end.
-Bracket bracket_metallicity(const std::vector<double>& metallicities, double metallicity);
-
 /// The life of one star until its last moment before death: a blend of two neighbouring tracks.
 class Track {
  public:
@@ -70,14 +59,12 @@ class Track {
   Stage stage_at(double age) const;
   double age_at(Stage stage) const;
 
+  /// Those of its points, from its birth to its last moment.
+  std::vector<Stage> stages() const;
+
   /// The phase must have a duration.
   Appearance at(Stage stage) const;
   Appearance at(double age) const { return at(stage_at(age)); }
-
-  double largest_radius(double from_age, double to_age) const;
-
-  /// The first age from `from_age` at which the envelope is as light as `mass`, if there is one.
-  std::optional<double> age_with_envelope(double mass, double from_age) const;
 
   Fate fate() const { return weight_ <= 0.5 ? low_->fate : high_->fate; }
   double final_mass() const;
@@ -96,7 +83,6 @@ class Track {
   double weight_;
   double initial_mass_;
   double lifetime_;
-  double log_excess_;  ///< Of the initial mass over the nearest in the table.
 };
 
 inline Track Tracks::of(double initial_mass) const { return {*this, initial_mass}; }

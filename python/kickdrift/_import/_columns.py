@@ -139,7 +139,7 @@ def identify(given: list[Column], stated: Stated) -> Columns:
                 else ""
             )
         )
-    wanted += sorted(found.keys() & {"id", "component", "time"})
+    wanted += sorted(found.keys() & {"id", "component", "stellar_type", "time"})
     for quantity in wanted:
         first, *others = found[quantity]
         if others:

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstdint>
 
 namespace kickdrift {
 
@@ -10,6 +11,7 @@ struct Extent {
   double gm = 0;  ///< G times its mass.
   double radius = 0;
   bool is_compact = false;  ///< A neutron star or a black hole.
+  std::uint32_t pair = 0;   ///< Two stars with the same one, if it is not 0, evolve together.
 };
 
 /// Two stars merge if they pass within this distance: the sum of their radii, the tidal radius

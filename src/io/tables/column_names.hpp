@@ -22,13 +22,14 @@ inline constexpr std::size_t origin_position = 10;
 inline constexpr std::size_t origin_velocity = 13;
 inline constexpr std::size_t id = 16;
 inline constexpr std::size_t component = 17;
-inline constexpr std::size_t time = 18;  ///< Only watched, to see that it is one.
+inline constexpr std::size_t stellar_type = 18;
+inline constexpr std::size_t time = 19;  ///< Only watched, to see that it is one.
 
 /// As format_csv writes them.
-inline constexpr std::array<std::string_view, 19> names{
-    "mass",      "x",         "y",     "z",         "vx",       "vy",       "vz",
-    "x_low",     "y_low",     "z_low", "origin_x",  "origin_y", "origin_z", "origin_vx",
-    "origin_vy", "origin_vz", "id",    "component", "time"};
+inline constexpr std::array<std::string_view, 20> names{
+    "mass",      "x",         "y",     "z",         "vx",           "vy",       "vz",
+    "x_low",     "y_low",     "z_low", "origin_x",  "origin_y",     "origin_z", "origin_vx",
+    "origin_vy", "origin_vz", "id",    "component", "stellar_type", "time"};
 }  // namespace quantity
 
 /// Any name of the list, also one that only kickdrift-import has a use for.

@@ -9,6 +9,7 @@
 #include <span>
 
 #include "core/limits.hpp"
+#include "core/stellar_types.hpp"
 #include "io/tables/decimal_marks.hpp"
 #include "io/tables/ids.hpp"
 #include "io/tables/placeholders.hpp"
@@ -57,6 +58,7 @@ class RowReader {
     ids_.read(cells_, lines_.number());
     if (layout_.column_of[quantity::time]) read_time();
     if (layout_.column_of[quantity::component]) read_component();
+    if (layout_.column_of[quantity::stellar_type]) read_type();
   }
 
   void read_comment(std::string_view line, std::string_view comment) {
@@ -80,6 +82,7 @@ class RowReader {
     marks_.finish(layout_.separator);
     const auto count = static_cast<double>(stars_.size());
     StarFile file{std::move(stars_), layout_.time, layout_.format};
+    file.types = std::move(types_);
     if (layout_.stated_count && *layout_.stated_count != count) {
       if (!layout_.time_may_be_count || layout_.time != count) {
         throw InputError(fmt::format("{}: the header of this {} states {} stars, but it holds {}",
@@ -179,6 +182,20 @@ class RowReader {
     stars_.component.push_back(entry->second);
   }
 
+  void read_type() {
+    const std::string_view written = cell(quantity::stellar_type);
+    const std::optional<double> number = number_in(written);
+    const auto type =
+        stellar::type_named(number ? fmt::format("{:g}", *number) : unquoted(written));
+    if (!type) {
+      fail_on(
+          quantity::stellar_type,
+          "but must be a number from 0 to 15, or a name such as red_giant; pass over the column "
+          "with _ in --columns (cluster.columns in a scenario)");
+    }
+    types_.push_back(static_cast<std::uint8_t>(*type));
+  }
+
   const LineReader& lines_;
   const Layout& layout_;
   DecimalMarks marks_;
@@ -187,6 +204,7 @@ class RowReader {
   std::string first_time_;
   std::set<std::string> time_comments_;
   Particles stars_;
+  std::vector<std::uint8_t> types_;
   std::map<std::string, std::uint32_t> component_indices_;
 };
 

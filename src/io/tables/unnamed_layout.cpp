@@ -69,7 +69,9 @@ void place_columns(const Head& head, const HeadLine& row, const Numbers& numbers
   const bool has_ids = whole_first && numbers.size() == 8;
   layout.order_assumed = layout.format.empty();
   layout.ids_assumed = has_ids && layout.order_assumed;
-  if (auto& id = layout.column_of[quantity::id]) *id += column;
+  for (const std::size_t known : {quantity::id, quantity::stellar_type}) {
+    if (auto& place = layout.column_of[known]) *place += column;
+  }
   if (has_ids) layout.column_of[quantity::id] = column++;
   for (std::size_t k = 0; k < quantity::required; ++k) layout.column_of[k] = column++;
 
@@ -100,6 +102,7 @@ std::size_t read_header(const Head& head, Layout& layout) {
       layout.origin = {{first[3], first[4], first[5]}, {first[6], first[7], first[8]}};
     }
     layout.column_of[quantity::id] = petar_id_column(rows[1].size());
+    if (rows[1].size() >= 34) layout.column_of[quantity::stellar_type] = 12;
     return 1;
   }
   // A count and a time, on one line or on two.

@@ -63,7 +63,8 @@ std::string names_from(std::size_t first, std::size_t count) {
 
 }  // namespace
 
-std::string format_csv(const Particles& stars, bool galactocentric) {
+std::string format_csv(const Particles& stars, bool galactocentric,
+                       std::span<const std::uint8_t> types) {
   namespace quantity = tables::quantity;
   std::string text = "id" + names_from(quantity::mass, quantity::required);
   if (!stars.position_low.empty()) text += names_from(quantity::position_low, 3);
@@ -75,6 +76,7 @@ std::string format_csv(const Particles& stars, bool galactocentric) {
     append(origin, ',', stars.origin.velocity);
   }
   if (!stars.component.empty()) text += names_from(quantity::component, 1);
+  if (!types.empty()) text += names_from(quantity::stellar_type, 1);
   text += '\n';
 
   std::vector<std::string> components(stars.component_names.size());
@@ -87,6 +89,7 @@ std::string format_csv(const Particles& stars, bool galactocentric) {
     if (!stars.position_low.empty()) append(text, ',', row.position_low);
     text += origin;
     if (!stars.component.empty()) text += ',' + components[stars.component[i]];
+    if (!types.empty()) text += ',' + std::to_string(types[i]);
     text += '\n';
   }
   return text;
