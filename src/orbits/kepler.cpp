@@ -244,7 +244,8 @@ KeplerOrbit reshaped(const KeplerOrbit& orbit, double semi_major_axis, const Orb
 
 OrbitShape precessed(const OrbitShape& shape, double eccentricity, double angle) {
   const Vec3 axis = shape.j / norm(shape.j);
-  const Vec3 pericentre = shape.e == Vec3{} ? Vec3{} : shape.e / norm(shape.e);
+  const double before = norm(shape.e);  // What rounding leaves of a circle's may underflow here.
+  const Vec3 pericentre = before == 0 ? Vec3{} : shape.e / before;
   return {eccentricity * (std::cos(angle) * pericentre + std::sin(angle) * cross(axis, pericentre)),
           std::sqrt((1 - eccentricity) * (1 + eccentricity)) * axis};
 }

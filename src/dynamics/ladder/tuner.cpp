@@ -148,8 +148,14 @@ FirstRung first_rung(const Particles& stars, std::span<const double> potential,
     double dt = natural_step(stars, conditions, stepping);
     if (stars.size() <= handful || conditions.bodies < 2) {
       // A lone multiple starts with a step of its own time scale, from which it then grows.
-      dt = std::min({dt, orbit_units(stars, stepping.henon).time() / 8,
-                     0x1p11 * orbit_times(stars, gravity.constant).shortest});
+      double first_dt = 0x1p11 * orbit_times(stars, gravity.constant).shortest;
+      // Separate binaries are bodies from the start, as the energy scale leaves their orbits out.
+      for (const Binary& binary : diagnostics.binaries) {
+        if (conditions.bodies < 2) break;
+        const double gm = gravity.constant * (stars.mass[binary.first] + stars.mass[binary.second]);
+        first_dt = std::max(first_dt, 8 * fast_orbit / mean_motion(gm, binary.semi_major_axis));
+      }
+      dt = std::min({dt, orbit_units(stars, stepping.henon).time() / 8, first_dt});
     }
     if (first.split_radius > 0) {
       dt = std::min(dt, first.split_radius / (steps_per_radius(tuning, stepping) * tuning.speed));
