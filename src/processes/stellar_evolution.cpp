@@ -13,6 +13,9 @@ namespace {
 constexpr double most_growth = 8;
 constexpr double foresight_ratio = 4;
 
+/// In Myr. However short the intervals, a pair that is so fast evolves as a binary.
+constexpr double always_binary_period = 1e-3;
+
 /// An interval ends this share of a star's age after its leg, so that rounding cannot put it
 /// before.
 constexpr double ending_slack = 1e-12;
@@ -41,7 +44,8 @@ class StellarEvolution final : public Process {
     const double horizon = std::min(population_->patience(time), most_growth * interval);
     const double wanted = time + foresight_ratio * horizon;
     // A slower orbit feels each interval's loss of mass as it comes.
-    Evolution evolution(*population_, now.state, &now, 2 * interval / constants::time_unit_in_myr);
+    const double period = std::max(2 * std::min(interval, horizon), always_binary_period);
+    Evolution evolution(*population_, now.state, &now, period / constants::time_unit_in_myr);
     evolution.plan({time, wanted, time});
     evolution.advance(time);
     const bool is_for_output = now.state.time < now.state.interval_end;
@@ -68,7 +72,8 @@ Changes ageing(const stellar::Population& population, const State& state, double
 
 void plan_ahead(const stellar::Population& population, State& state, double time) {
   const double until = time + population.patience(time);
-  Evolution evolution(population, state, nullptr, HUGE_VAL);
+  Evolution evolution(population, state, nullptr,
+                      always_binary_period / constants::time_unit_in_myr);
   evolution.plan({until, until, time});
   state.lives = std::move(evolution).changes().lives;
 }

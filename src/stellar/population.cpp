@@ -191,7 +191,8 @@ Merger Population::merge(const Member& one, const Member& other, Elements orbit,
   if (survivor.type == Type::none) {
     life.initial_mass += other.life.initial_mass;
     if (is_compact(life.type) && is_compact(other.life.type) && product.type == Type::black_hole) {
-      const MergerGeometry geometry{axis, full_turn * uniform(*this, life, one.id),
+      const Vec3 pole = axis == Vec3{} ? any_direction(*this, life, one.id) : axis;
+      const MergerGeometry geometry{pole, full_turn * uniform(*this, life, one.id),
                                     full_turn * uniform(*this, life, one.id)};
       const MergerRemnant remnant =
           merge_black_holes({one.mass, life.spin}, {other.mass, other.life.spin}, geometry);

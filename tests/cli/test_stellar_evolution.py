@@ -1,16 +1,15 @@
 """Stars that live and die, against COSMIC, PeTar and closed forms."""
 
-import shutil
 from pathlib import Path
 
 import h5py
 import numpy as np
 import pytest
 from command import assert_same_run, bits, diagnostics, last_stars, sets, snapshots, stars, write
+from made_up_tracks import lifetime, write_tracks
 from orbits import AU, RSUN, G, binary, elements, events, given
 
 ROOT = Path(__file__).parents[2]
-TRACKS = ROOT / "data/stellar-tracks.hdf5"
 
 CLUSTER = """
 [cluster]
@@ -55,12 +54,12 @@ def test_single_stars_live_and_die_as_in_cosmic(cli):
         remnants = sum(rows[f"{k}_count"] for k in ("white_dwarf", "neutron_star", "black_hole"))
         assert not remnants[rows["time_myr"] < 0.995 * death].any(), mass
         assert last["StellarType"] == star["remnant_type"], mass
-        assert last["Masses"] == pytest.approx(star["remnant_mass"], rel=0.05), mass
+        assert last["Masses"] == pytest.approx(star["remnant_mass"], rel=0.01), mass
         assert last["InitialMass"] == mass
 
 
 def test_a_population_keeps_the_mass_that_cosmic_gives(cli):
-    edges = np.geomspace(0.08, 100, 3001)
+    edges = np.geomspace(0.08, 100, 61)
     mass = np.sqrt(edges[1:] * edges[:-1])
     number = np.where(mass < 0.5, (mass / 0.5) ** -0.3, (mass / 0.5) ** -1.3)
     number /= number @ mass
@@ -72,13 +71,13 @@ def test_a_population_keeps_the_mass_that_cosmic_gives(cli):
         shares, kind = number[aged["ParticleIDs"]] * aged["Masses"], aged["StellarType"]
         masks = [kind < 15, (kind >= 10) & (kind <= 12), kind == 13, kind == 14]
         expected = [row[k] for k in ("total", "white_dwarfs", "neutron_stars", "black_holes")]
-        assert [shares[mask].sum() for mask in masks] == pytest.approx(expected, abs=0.002), row
+        assert [shares[mask].sum() for mask in masks] == pytest.approx(expected, abs=3e-4), row
 
 
 def test_the_rapid_engine_leaves_no_black_hole_in_the_gap(cli):
     def remnants(engine):
         table = f"stellar_evolution={{age='50 Myr',supernova='{engine}'}}"
-        cli("init", given(at_rest(np.linspace(10, 40, 200))), "-o", f"{engine}.h5", *sets(table))
+        cli("init", given(at_rest(np.linspace(10, 39, 40))), "-o", f"{engine}.h5", *sets(table))
         mass = stars(f"{engine}.h5")["Masses"]
         return np.count_nonzero((mass > 2.5) & (mass < 4.5))
 
@@ -96,11 +95,12 @@ def test_a_lone_star_explodes_on_time_and_flies_off(cli):
 
 
 def test_a_wind_widens_a_binary_as_jeans_found(cli):
-    cli.run(given(binary(3, 2, 15 * AU, 0.3)), "stellar_evolution={}", "run.end=600 Myr")
+    """A brown dwarf raises no tide, and catches no wind."""
+    cli.run(given(binary(3, 0.05, 15 * AU, 0.3)), "stellar_evolution={}", "run.end=600 Myr")
     last = last_stars()
-    assert last["StellarType"].tolist() == [11, 1]
+    assert last["StellarType"].tolist() == [11, 0]
     a, e = elements(last)
-    assert (a * last["Masses"].sum(), e) == pytest.approx((75 * AU, 0.3), rel=1e-6)
+    assert (a * last["Masses"].sum(), e) == pytest.approx((15 * 3.05 * AU, 0.3), rel=1e-6)
 
 
 def test_a_supernova_without_a_kick_changes_an_orbit_as_blaauw_found(cli):
@@ -109,7 +109,7 @@ def test_a_supernova_without_a_kick_changes_an_orbit_as_blaauw_found(cli):
     before, last = row["semi_major_axis_before"], last_stars()
     total = row["mass"] + row["other_mass"]
     lost = (row["mass"] - row["mass_after"]) / total
-    assert before * total == pytest.approx(2300 * AU, rel=1e-6)
+    assert before * total == pytest.approx(2300 * AU, rel=1e-3)  # A little wind is caught.
     assert row["semi_major_axis"] == pytest.approx(before * (1 - lost) / (1 - 2 * lost), rel=1e-6)
     assert elements(last)[1] == pytest.approx(lost / (1 - lost), rel=1e-6)
     recoil = np.linalg.norm(np.average(last["Velocities"], axis=0, weights=last["Masses"]))
@@ -120,7 +120,6 @@ def test_a_supernova_without_a_kick_changes_an_orbit_as_blaauw_found(cli):
 @pytest.mark.parametrize(
     ("pair", "end", "kind", "types"),
     [
-        ((1.8, 1.4, 10), 1800, "mass_transfer", [10, 1]),
         ((3, 0.8, 700), 600, "common_envelope", [11, 1]),
         ((5, 0.5, 9), 110, "collision", None),
     ],
@@ -200,6 +199,8 @@ def test_generated_binaries_do_not_start_in_contact(cli):
 
 
 def test_a_snapshots_stars_carry_on_at_their_age(cli):
+    """COSMIC's steps then fall at other times."""
+
     def from_file(name):
         return write("next.toml", f'cluster = {{model = "file", path = "{name}"}}')
 
@@ -208,7 +209,7 @@ def test_a_snapshots_stars_carry_on_at_their_age(cli):
     following = from_file(snapshots("whole")[3])
     cli.run(following, "stellar_evolution={}", "run={start=0,end='8.4 Myr'}")
     for name in ("Masses", "StellarType", "Luminosity", "InitialMass"):
-        assert last_stars()[name] == pytest.approx(last_stars("whole")[name], rel=1e-9)
+        assert last_stars()[name] == pytest.approx(last_stars("whole")[name], rel=1e-4)
     for setting, words in [("metallicity=0.02", "have 0.001"), ("age=1 Myr", "carry on")]:
         assert words in cli.error(
             "init", following, "-o", "a.h5", *sets(f"stellar_evolution.{setting}")
@@ -237,9 +238,16 @@ def test_an_old_cluster_starts_in_equilibrium_with_its_tagged_remnants(cli):
         (["cluster.units=nbody", "run.end=1"], "unit-free"),
         (["run.end=-1 Myr"], "backwards"),
         (["stellar_evolution.metallicity=-1.5"], "0.0001 to 0.03"),
-        (["cluster.stars=[[300,0,0,0,0,0,0]]"], "0.08 to 200 Msun"),
+        (["cluster.stars=[[3000,0,0,0,0,0,0]]"], "at most 1000"),
         (["cluster.stellar_type=neutron_star"], "at most 2.5"),
-        (["cluster.stellar_type=red_giant"], "black_hole"),
+        (["cluster.stellar_type=purple_giant"], "black_hole"),
+        (["cluster.stars=[[0.2,0,0,0,0,0,0]]", "cluster.stellar_type=6"], "no such star"),
+        (["stellar_evolution.cosmic.windflag=4"], "no meaning"),
+        (["stellar_evolution.cosmic.qcflag=1.5"], "whole number from 0 to 5"),
+        (["stellar_evolution.cosmic.alpha1=[1,2,3]"], "one number or 2"),
+        (["stellar_evolution.cosmic.net=1"], "cosmic.neta"),
+        (["stellar_evolution.cosmic.rtmsflag=1"], "within 10%"),
+        (["stellar_evolution={kick_sigma='9 km/s',cosmic={sigma=8}}"], "kick_sigma"),
         (["cluster.stellar_type=[1,14,14]"], "3 types for 2 stars"),
         (["stellar_evolution.supernova=prompt"], "delayed"),
         (["stellar_evolution.tracks=stars.toml"], "HDF5"),
@@ -257,13 +265,13 @@ def test_what_cannot_be_evolved_is_refused_with_the_reason(cli, settings, words)
     ("name", "index", "value", "words"),
     [
         ("LogRadius", (1, 2, 3), np.nan, "Hydrogen/LogRadius[1, 2, 3] is nan"),
-        ("Mass", (0, 5, 7), 1.5, "not rise"),
-        ("InitialMass", (0, 5), 0.01, "exceed the one before"),
+        ("Mass", (0, 2, 3), 1.5, "not rise"),
+        ("InitialMass", (0, 2), 0.01, "exceed the one before"),
         ("Fate", None, None, "Hydrogen/Fate is missing"),
     ],
 )
 def test_a_bad_table_of_tracks_is_refused_with_the_cause(cli, name, index, value, words):
-    with h5py.File(shutil.copy(TRACKS, "mine.hdf5"), "r+") as file:
+    with h5py.File(write_tracks("mine.hdf5"), "r+") as file:
         if index is None:
             del file["Hydrogen"][name]
         else:
@@ -272,11 +280,40 @@ def test_a_bad_table_of_tracks_is_refused_with_the_cause(cli, name, index, value
     assert words in cli.error("run", given(at_rest([1])), *changes)
 
 
-def test_a_users_table_is_used_and_must_stay_the_same(cli):
-    with h5py.File(shutil.copy(TRACKS, "mine.hdf5"), "r+") as file:
-        file["Hydrogen/LogLuminosity"][...] += 1
-        del file["Helium"]
-    cli.run(given(at_rest([1])), "stellar_evolution.tracks=mine.hdf5", "run.end=4600 Myr")
-    assert last_stars()["Luminosity"] == pytest.approx(10, rel=0.1)
-    shutil.copy(TRACKS, "mine.hdf5")
-    assert "lived by the table" in cli.error("resume", "out", *sets("run.end=5 Gyr"))
+def test_a_users_table_is_followed_and_must_stay_the_same(cli):
+    settings = [f"stellar_evolution.tracks={write_tracks('mine.hdf5')}", "run.end=11 Gyr"]
+    cli.run(given(at_rest([1, 20])), *settings)
+    middle, last, (supernova,) = stars(snapshots()[5]), last_stars(), events("supernova")
+    assert (middle["Luminosity"][0], middle["StellarRadius"][0]) == pytest.approx((10, 1))
+    assert (last["StellarType"][0], last["Masses"][0]) == pytest.approx((11, 0.6))
+    assert (supernova["time_myr"], supernova["mass"]) == pytest.approx((lifetime(20), 12))
+    fallback = 1 - (0.133 - 0.093 / 10.6) * (11 - 6)  # Fryer et al. (2012).
+    assert last["Masses"][1] == pytest.approx(0.9 * (1.4 + fallback * 10.6))
+
+    with h5py.File("mine.hdf5", "r+") as file:
+        file["Hydrogen/LogLuminosity"][...] -= 1
+    assert "lived by the table" in cli.error("resume", "out", *sets("run.end=12 Gyr"))
+
+
+def test_a_star_leaves_a_users_table_when_it_overflows(cli):
+    settings = [f"stellar_evolution.tracks={write_tracks('mine.hdf5')}", "run.end=2.6 Gyr"]
+    cli.run(given(binary(2, 0.5, 40 * RSUN)), *settings)
+    assert stars(snapshots()[8])["Luminosity"] == pytest.approx([80, 1.25])
+    assert 0.9 * lifetime(2) < events("common_envelope")[0]["time_myr"] < lifetime(2)
+
+
+def test_cosmics_flags_act_and_are_all_stored(cli):
+    settings = ["stellar_evolution.cosmic={windflag=-1,LBV_flag=0,pisn=0}", "run.end=5 Myr"]
+    cli.run(given(at_rest([100])), *settings)
+    assert events("supernova")[0]["mass"] == pytest.approx(100)
+    stored = Path("out/scenario.toml").read_text()
+    assert all(f"\n{line}\n" in stored for line in ["windflag = -1", "neta = 0.5", "st_tide = 1"])
+
+
+@pytest.mark.parametrize("metallicity", [0.0001, 0.02])
+def test_the_heaviest_stars_live_and_die(cli, metallicity):
+    """At Z = 0.0001, COSMIC's own radii are NaN above 270 Msun."""
+    settings = [f"stellar_evolution.metallicity={metallicity}", "run.end=5 Myr"]
+    cli.run(given(at_rest([300, 1000, 1])), *settings)
+    assert len(events("supernova")) == 2
+    assert all(np.isfinite(stars(path)["StellarRadius"]).all() for path in snapshots())

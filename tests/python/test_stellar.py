@@ -1,5 +1,7 @@
 """Stars that evolve, as the package loads, measures and draws them."""
 
+from pathlib import Path
+
 import h5py
 import matplotlib
 import numpy as np
@@ -136,3 +138,63 @@ def test_the_history_of_mergers_has_a_mark_for_each_star_that_has_gone(aged_run,
     assert ax.get_ylabel() in titles
     with pytest.raises(kickdrift.InputError, match="cannot merge"):
         plot.mergers(galactic_run, ax)
+
+
+@pytest.fixture
+def giants(with_executable):
+    imf = {"kind": "salpeter", "min": "2 Msun", "max": "6 Msun"}
+    cluster = {"model": "plummer", "n": 100, "half_mass_radius": "20 pc", "imf": imf}
+    evolution = {"age": "300 Myr", "metallicity": 0.004}
+    return kickdrift.Simulation({"cluster": cluster, "stellar_evolution": evolution})
+
+
+def test_a_snapshots_stars_go_on_as_they_were(giants):
+    picked = giants.stars[::2]
+    assert 4 in picked.stellar_type
+    again = kickdrift.Simulation(picked, settings={"stellar_evolution": {}})
+    assert "metallicity = 0.004" in again.stars.scenario
+    for simulation in (giants, again):
+        simulation.advance_to(60)
+    for name in ("stellar_type", "mass", "luminosity", "rotation_period", "initial_mass"):
+        expected = getattr(giants.stars[::2], name)
+        assert getattr(again.stars, name) == pytest.approx(expected, rel=0.02), name
+    assert again.stars.turn_off_mass == pytest.approx(giants.stars.turn_off_mass)
+
+
+def test_types_come_back_from_other_libraries_tables(giants, tmp_path):
+    stars = giants.stars
+    path = kickdrift.import_stars(stars.to_astropy(), tmp_path / "table.hdf5")
+    again = kickdrift.Simulation(kickdrift.load(path), settings={"stellar_evolution": {}})
+    assert np.array_equal(again.stars.stellar_type, stars.stellar_type)
+    table = Path(__file__).parents[1] / "samples/stellar/types-dropped.ecsv"
+    imported = kickdrift.load(kickdrift.import_stars(table, tmp_path / "ecsv.hdf5"))
+    assert imported.stellar_type[:4].tolist() == [14, 14, 13, 11]
+
+
+def test_the_kinds_that_papers_count_are_named(with_executable):
+    simulation = kickdrift.Simulation(
+        {"stellar_evolution": {"age": "2 Gyr"}},
+        mass=[1],
+        position=[[0, 0, 0]],
+        velocity=[[0, 0, 0]],
+        units="Msun,pc,km/s",
+    )
+    rsun = 2.2546e-8
+    pairs = [
+        (1.4, 13, 0.6, 1, 1.9),
+        (0.9, 11, 0.4, 1, 1.5),
+        (0.6, 11, 0.5, 11, 50),
+        (10, 14, 1.4, 13, 99),
+    ]
+    for k, (mass, kind, other, other_kind, a) in enumerate(pairs, 1):
+        first = simulation.add(mass, [1e3 * k, 0, 0], [0, 0, 0], stellar_type=kind)
+        simulation.add(other, a=a * rsun, primary=first, stellar_type=other_kind)
+    simulation.add(1.9, [0, 1e3, 0], [0, 0, 0])
+    simulation.advance_to(900)
+    kinds = kickdrift.find_kinds(simulation.stars)
+    assert simulation.stars.turn_off_mass == pytest.approx(1.48, abs=0.03)  # Hurley et al. (2000).
+    assert kinds.blue_stragglers.tolist() == [9]
+    assert kinds.x_ray_binaries.tolist() == [[1, 2]]
+    assert kinds.cataclysmic_variables.tolist() == [[3, 4]]
+    assert kinds.double_white_dwarfs.tolist() == [[5, 6]]
+    assert kinds.double_compact_objects.tolist() == [[7, 8]]

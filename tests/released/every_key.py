@@ -1,9 +1,7 @@
 """Scenarios that between them have every released key. A run refuses a key that it does not know,
 and also one that it does not use."""
 
-from pathlib import Path
-
-TRACKS = Path(__file__).parents[2] / "data/stellar-tracks.hdf5"
+from made_up_tracks import write_tracks
 
 
 def scenarios_of_0_1(star_file):
@@ -38,7 +36,7 @@ def scenarios_of_0_1(star_file):
     }
 
 
-def scenarios_of_0_2(star_file, tide_file):
+def scenarios_of_0_2(star_file, tide_file, tracks):
     small = {"n": 40, "imf": {"kind": "kroupa", "max": "5 Msun"}}
     orbit = {"position": ["-8 kpc", 0, 0], "velocity": [0, "220 km/s", 0]}
     pattern = {"pattern_speed": "30 km/s/kpc", "angle": "10 deg", "reference_radius": "8 kpc"}
@@ -59,7 +57,11 @@ def scenarios_of_0_2(star_file, tide_file):
         ],
         "gravity": {"dynamical_friction": True, "relativity": True},
         "stellar_evolution": {"metallicity": 0.01, "age": "1 Myr", "supernova": "rapid", "seed": 3}
-        | {"kick_sigma": "9 km/s", "black_hole_spin": 0.2, "tracks": str(TRACKS)}
+        | {
+            "kick_sigma": "9 km/s",
+            "black_hole_spin": 0.2,
+            "tracks": tracks,
+        }
         | {"envelope_alpha": 2, "envelope_lambda": 0.4},
         "collisions": {"enabled": True, "swallowed_fraction": 0.4},
         "escapers": {"remove_beyond": "30 pc"},
@@ -93,4 +95,5 @@ def scenarios_with_every_key(folder):
     star_file, tide_file = folder / "stars.txt", folder / "tides.txt"
     star_file.write_text("m x y z vx vy vz\n1 0 0 0 0 0 0\n1 1 0 0 0 1 0\n")
     tide_file.write_text("".join(f"{time} 2 0 0 0 -1 0 0 0 -1\n" for time in range(3)))
-    return [*scenarios_of_0_1(star_file), *scenarios_of_0_2(star_file, tide_file)]
+    tracks = write_tracks(folder / "tracks.hdf5")
+    return [*scenarios_of_0_1(star_file), *scenarios_of_0_2(star_file, tide_file, tracks)]

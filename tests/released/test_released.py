@@ -75,8 +75,14 @@ def test_a_stored_scenario_gives_the_same_stars_and_columns(folder):
         kickdrift.open_run(folder),
         kickdrift.run(folder / "scenario.toml", "again", quiet=True),
     )
-    assert np.abs(again[0].position - stored[0].position).max() < 1e-12
-    assert_ends_as_stored(again[-1], folder)
+    if stored[0].stellar_type is not None and stored[0].core_mass is None:
+        # Its stars were aged by tracks, and are now aged by COSMIC.
+        assert np.array_equal(again[0].stellar_type, stored[0].stellar_type)
+        assert again[0].mass == pytest.approx(stored[0].mass, rel=0.01)
+        assert np.abs(again[0].position - stored[0].position).max() < 2e-3
+    else:
+        assert np.abs(again[0].position - stored[0].position).max() < 1e-12
+        assert_ends_as_stored(again[-1], folder)
     assert set(stored.diagnostics) <= set(again.diagnostics)
     assert set(stored.events) <= set(again.events)
 

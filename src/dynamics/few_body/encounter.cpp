@@ -63,6 +63,7 @@ class Encounter {
       body.epoch = time + duration;
       if (!body.orbits.empty()) body.quiet_time = quiet_time(tree_of(body), rules);
     }
+    if (!is_between_steps_) round_places(bodies);
     return error + hand_over_tides(bodies, time, duration);
   }
 
@@ -84,6 +85,23 @@ class Encounter {
       }
     }
     return sum;
+  }
+
+  /// Between two solves a body's place is one double. Far from the origin that can move two stars
+  /// in the midst of a passage by enough to matter, so their speeds make up for it.
+  void round_places(std::span<Body> bodies) {
+    double lost = 0;
+    for (const Body& body : bodies) {
+      for (const Body& other : bodies.first(&body - bodies.data())) {
+        const double product = body.centre.gm * other.centre.gm;
+        const Vec3 r = other.centre.position - body.centre.position;
+        const double r2 = norm_squared(r);
+        if (product == 0 || r2 == 0) continue;
+        lost += product * dot(r, other.centre.position_low - body.centre.position_low) /
+                (r2 * std::sqrt(r2));
+      }
+    }
+    if (std::abs(lost) > 1e-3 * rules_.tolerated()) effort_->restored += speed_up(bodies, lost);
   }
 
   static Vec3 enter_moving_frame(std::span<Body> bodies) {
