@@ -47,7 +47,14 @@ endif()
 if(NOT is_pinned)
   message(FATAL_ERROR "${cosmic_root} does not hold the sources of cosmic-popsynth ${cosmic_version}.")
 endif()
-set(cosmic_notice ${cosmic_root}/LICENSE)
+
+include(GNUInstallDirs)
+set(notices ${CMAKE_INSTALL_DOCDIR})
+if(SKBUILD)
+  set(notices ${SKBUILD_METADATA_DIR}/licenses)
+endif()
+configure_file(${cosmic_root}/LICENSE ${PROJECT_BINARY_DIR}/COSMIC.txt COPYONLY)
+install(FILES ${PROJECT_BINARY_DIR}/COSMIC.txt DESTINATION ${notices} COMPONENT command)
 
 # Its own list of files, less the benchmark and the writer of tables, which cosmic.cpp stands in for.
 file(STRINGS ${cosmic_root}/meson.build sources REGEX "^    'src/cosmic/src/.*\\.f(90)?'")

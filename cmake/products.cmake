@@ -36,12 +36,9 @@ endif()
 
 if(SKBUILD)
   install(TARGETS kickdrift DESTINATION ${SKBUILD_SCRIPTS_DIR} COMPONENT command)
-  install(FILES ${cosmic_notice} DESTINATION ${SKBUILD_METADATA_DIR}/licenses RENAME COSMIC.txt
-    COMPONENT command)
   return()
 endif()
 install(TARGETS kickdrift COMPONENT command)
-install(FILES ${cosmic_notice} TYPE DOC RENAME COSMIC.txt COMPONENT command)
 
 add_library(kickdrift_library SHARED src/simulation.cpp)
 target_link_libraries(kickdrift_library PRIVATE kickdrift_run kickdrift_gpu)

@@ -1,4 +1,4 @@
-"""What lets a Simulation carry on the stars of a Snapshot. docs/formats.md has its tables."""
+"""What lets a Simulation carry on a Snapshot's stars. src/core/life_tables.hpp has its rows."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace

@@ -1,5 +1,4 @@
-// The stars' states as rows of numbers, which snapshots and Python hold. docs/formats.md has the
-// columns.
+// The stars' states as rows of numbers, which snapshots and Python hold.
 #pragma once
 
 #include <span>

@@ -12,8 +12,8 @@ namespace {
 
 using cosmic::Row;
 
-/// Lighter single stars lose next to nothing on the main sequence, and cross it in longer steps.
-constexpr double heaviest_hasty_star = 4;
+/// Lighter single stars lose little on the main sequence, and cross it in longer steps.
+constexpr double heaviest_hasty_star = 8;
 constexpr double haste = 20;
 
 /// Transfer that stops and starts again is one episode, until the donor fills less of its lobe.
