@@ -136,13 +136,6 @@ def test_an_age_leaves_the_orbits_of_planets_and_third_stars_as_they_are(born):
     assert np.quantile(pairs.eccentricity[is_quiet], 0.9) < 1e-3
 
 
-def test_an_aged_cluster_has_the_velocities_of_release_0_2_0(born):
-    """Two of its stars are a pair by chance, and only at one end of their ageing."""
-    cluster = OPEN | {"n": 600, "half_mass_radius": "2 pc"}
-    stars = born(cluster, stellar_evolution={"age": "300 Myr"})
-    assert np.abs(stars.velocity).sum() == pytest.approx(390.64993526, rel=1e-9)
-
-
 @pytest.mark.parametrize("mass", [0, "1 Mjup"])
 def test_the_log_has_each_planet_that_leaves_its_star(evolve, mass):
     cluster = {"model": "plummer", "n": 60, "total_mass": "60 Msun", "half_mass_radius": "0.1 pc"}

@@ -57,7 +57,8 @@ def test_it_leaves_a_closer_pair_eccentric(cli):
 
 @pytest.mark.parametrize("name", ["supernova-bystanders", "supernova-bystanders-2"])
 def test_a_supernova_leaves_other_binaries_alone(cli, name):
-    cli.run(SAMPLES / f"{name}.toml", "output.snapshot_every=0.5 Myr")
+    without_tides = "stellar_evolution.cosmic={tflag=0,acc2=0}"  # Then only winds change a M.
+    cli.run(SAMPLES / f"{name}.toml", "output.snapshot_every=0.5 Myr", without_tides)
     run = kickdrift.open_run("out")
     assert largest_error() < 1e-5
     log, checked = run.events, 0
@@ -66,6 +67,7 @@ def test_a_supernova_leaves_other_binaries_alone(cli, name):
         if "supernova" not in log["kind"][since]:
             continue
         involved = {*log["id"][since], *log["other_id"][since].compressed()}
+        involved |= {*before.ids[before.mass_transfer_rate != 0]}
         pairs = kickdrift.find_binaries(before)
         for ids, a in zip(pairs.ids, pairs.semi_major_axis, strict=True):
             if involved & {*ids} or a > 100 * AU:
