@@ -53,7 +53,7 @@ def find_kinds(stars: Snapshot) -> Kinds:
         return (kind >= Type.HELIUM_WHITE_DWARF) & (kind <= Type.OXYGEN_WHITE_DWARF)
 
     def is_compact(kind: NDArray[np.int64]) -> NDArray[np.bool_]:
-        return (kind == Type.NEUTRON_STAR) | (kind == Type.BLACK_HOLE)
+        return np.isin(kind, [Type.NEUTRON_STAR, Type.BLACK_HOLE])
 
     is_heavy = stars.mass > BLUE_STRAGGLER_MARGIN * stars.turn_off_mass
     pairs = stars.ids[rows]

@@ -1,6 +1,7 @@
 """What a star can be."""
 
 import enum
+import re
 
 
 class StellarType(enum.IntEnum):
@@ -22,3 +23,9 @@ class StellarType(enum.IntEnum):
     NEUTRON_STAR = 13
     BLACK_HOLE = 14
     NONE = 15
+
+
+def type_named(name: str) -> int | None:
+    """In any letter case, with blanks or underscores between its words."""
+    known = {**StellarType.__members__, "WHITE_DWARF": StellarType.CARBON_WHITE_DWARF}
+    return known.get("_".join(re.findall("[A-Z]+", name.upper())))

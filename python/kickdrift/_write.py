@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike, NDArray
 from . import _format, _units
 from ._errors import InputError
 from ._given import finite_array, path_of, refuse_masked
-from ._stellar_types import StellarType
+from ._stellar_types import StellarType, type_named
 from ._types import Floats, PathLike
 from ._version import __version__
 
@@ -133,9 +133,14 @@ def checked_stars(
     if position_low is not None:
         stars["CoordinatesLow"] = checked("position_low", position_low, "pc", (count, 3))
     if stellar_type is not None:
+        if np.asarray(stellar_type).dtype.kind == "U":
+            stellar_type = [type_named(each) for each in np.ravel(stellar_type)]
+            stellar_type = [-1 if each is None else each for each in stellar_type]
         types = finite_array("stellar_type", stellar_type, "", (count,))
         if (unknown := np.flatnonzero(~np.isin(types, list(StellarType)))).size:
-            raise InputError(f"stellar_type[{unknown[0]}] is not a whole number from 0 to 15")
+            raise InputError(
+                f"stellar_type[{unknown[0]}] is not a whole number from 0 to 15, nor a name"
+            )
         stars["StellarType"] = types.astype("u1")
     if spin is not None:
         stars["Spin"] = finite_array("spin", spin, "", (count, 3))

@@ -39,7 +39,11 @@ struct Life {
     return when == since && marks_passed == 0 ? leg->orbits.front() : leg->orbit_at(when - since);
   }
 
-  bool overflows() const { return pair() != 0 && leg->orbit_at(time - since).overflows; }
+  /// Whether it is in an episode of mass transfer.
+  bool overflows() const {
+    return marks_passed > 0 && leg->marks.at(marks_passed - 1).kind == EventKind::mass_transfer;
+  }
+
   double end() const { return since + leg->length(); }
 };
 

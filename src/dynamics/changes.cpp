@@ -53,6 +53,9 @@ void refold(const Changes& changes, double gravitational_constant, State& state)
   std::vector<std::uint8_t> fate(state.stars.size() + 1);
   for (const Changes::Edit& edit : changes.edits) fate[edit.row] = edited;
   for (const std::uint32_t row : changes.removed) fate.at(row) = removed;
+  for (const Collision& each : state.collisions) {
+    if (fate[each.other_row] == edited) fate[each.row] = removed;  // Its tree has the pair as one.
+  }
   std::erase_if(state.forest, [&](Body& body) {
     std::uint8_t worst = untouched;
     for (const std::uint32_t row : orbits::rows_of(body)) {

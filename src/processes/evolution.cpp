@@ -62,6 +62,7 @@ void Evolution::plan(const Foresight& foresight) {
 }
 
 void Evolution::advance(double time) {
+  for (std::uint32_t row = 0; row < stars_.size() && moment_ != nullptr; ++row) close_episode(row);
   for_each_index(stars_.size(), /*grain=*/256, [&](std::size_t row) { live(row, time); });
   std::vector<std::vector<Engulfment>> engulfments(after_.size());
   for_each_index(after_.size(), /*grain=*/64, [&](std::size_t k) {
@@ -211,6 +212,31 @@ void Evolution::radiate(Orbit& binary) {
   close_up(binary.kepler);
 }
 
+/// Logs the end of a transfer whose leg has been given up, unless the new one takes it up at once.
+void Evolution::close_episode(std::uint32_t row) {
+  const Life& old = old_[row];
+  const Life& life = lives_[row];
+  if (!old.overflows() || old.side != 0 || life.marks_passed > 0) return;
+  const auto partner = std::ranges::find_if(
+      old_, [&](const Life& each) { return each.pair() == old.pair() && each.side == 1; });
+  if (partner == old_.end()) return;
+  const std::array<std::uint32_t, 2> rows{row, static_cast<std::uint32_t>(partner - old_.begin())};
+  const std::vector<stellar::Mark>& coming = life.leg->marks;
+  if (life.leg == lives_[rows[1]].leg && !coming.empty() && coming.front().time == 0 &&
+      coming.front().kind == EventKind::mass_transfer) {
+    steps_[rows[0]].goes_on = steps_[rows[1]].goes_on = true;
+    return;
+  }
+  stellar::Mark end = old.leg->marks[old.marks_passed - 1];
+  end.kind = EventKind::mass_transfer_end;
+  end.time = old.time - old.since;
+  end.orbit_after = old.planned_orbit(old.time).orbit;
+  for (std::size_t side = 0; side < 2; ++side) {
+    end.after.at(side) = {old_[rows.at(side)].type, stars_.mass[rows.at(side)]};
+  }
+  changes_.events.push_back(interaction_event(*moment_, rows, end, old.since));
+}
+
 /// A pair's are passed with its first star.
 void Evolution::pass_marks(std::uint32_t row) {
   Life& life = lives_[row];
@@ -223,6 +249,7 @@ void Evolution::pass_marks(std::uint32_t row) {
     if (!step.has_ended && mark.time > life.time - life.since) break;
     lives_[rows[1]].marks_passed = ++life.marks_passed;
     if (moment_ == nullptr || mark.kind == EventKind::supernova) continue;
+    if (step.goes_on && life.marks_passed == 1) continue;
     changes_.events.push_back(interaction_event(*moment_, rows, mark, life.since));
   }
   if (step.has_ended) end_leg(rows);

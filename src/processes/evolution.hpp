@@ -32,6 +32,7 @@ class Evolution {
     Vec3 kick;
     const Orbit* binary = nullptr;
     bool has_ended = false;
+    bool goes_on = false;  ///< Whether its new leg starts with the transfer that was under way.
   };
 
   struct Engulfment {
@@ -48,6 +49,7 @@ class Evolution {
   std::optional<double> time_of_engulfment(const Orbit& orbit) const;
   void follow_leg(Orbit& binary) const;
   void radiate(Orbit& binary);
+  void close_episode(std::uint32_t row);
   void pass_marks(std::uint32_t row);
   void end_leg(std::array<std::uint32_t, 2> rows);
 

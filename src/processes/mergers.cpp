@@ -90,6 +90,10 @@ class Mergers final : public Process {
       event.kind = EventKind::common_envelope;
       event.other_after = Aftermath{lives[j].type, merger.masses[1]};
       event.after = in_pc(merger.orbit);
+      if (!is_giant(event.star.type.value())) {
+        std::swap(event.star, event.other.value());
+        std::swap(event.star_after, event.other_after);
+      }
     } else {
       products.erase(j);
       changes.removed.push_back(j);

@@ -84,7 +84,7 @@ void plan_binary(const stellar::Population& population, const Member& one, const
     const stellar::OrbitKnot planned = first.planned_orbit(first.time);
     if (!has_strayed(orbit, planned)) {
       if (reaches(first, foresight)) return;
-      if (planned.overflows) {
+      if (first.overflows()) {
         population.extend(first, foresight.wanted);
         second.leg = first.leg;
         return;

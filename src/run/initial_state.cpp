@@ -85,7 +85,10 @@ InitialState make_initial_state(Document& document, const Summing& summing, cons
   state.population = make_population(document, preview.stellar, start,
                                      preview.stellar.age + given.stellar.age, given);
   const bool has_types = state.population && state.population->has_types();
-  if (!has_types && std::ranges::any_of(given.stellar.type, [](auto type) { return type > 1; })) {
+  const bool are_typed =
+      !given.stellar.stars.empty() ||
+      std::ranges::any_of(given.stellar.type, [](auto type) { return type > 1; });
+  if (are_typed && !has_types) {
     state.warnings.emplace_back(
         "the stars have stellar types, but are plain points without [stellar_evolution] or "
         "[collisions]");

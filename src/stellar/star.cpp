@@ -12,6 +12,7 @@ namespace kickdrift::stellar {
 namespace {
 
 constexpr double chandrasekhar_mass = 1.44;
+constexpr double lightest_helium_star = 0.35;
 constexpr double convective_limit = 0.7;
 
 /// The nominal value of the IAU (2015), in K.
@@ -24,6 +25,12 @@ cosmic::Structure structure_of(const Model& model, const Star& star) {
     if (now.radius > 0 && std::isfinite(now.radius + now.luminosity)) return found;
   }
   throw AccuracyError("COSMIC gives no radius for " + describe({{star}}));
+}
+
+Star remnant(Type type, double mass, double age) {
+  // COSMIC would have it collapse at once.
+  if (type == Type::oxygen_white_dwarf && mass >= 1.38) type = Type::carbon_white_dwarf;
+  return {type, Star::cosmic, mass, mass, mass, age};
 }
 
 /// On the main sequence of hydrogen or helium.
@@ -81,6 +88,7 @@ Type first_type_of(Type type) {
 std::optional<Star> giant_of(const Model& model, Type type, double mass) {
   // It may have lost much, or be too light to have come so far if it had not.
   for (const double factor : {1.0, 1.25, 1.6, 2.0, 3.0, 0.7, 0.4}) {
+    if (!has_hydrogen(type) && factor * mass < lightest_helium_star) continue;
     const Phase phase(model, first_type_of(type), factor * mass, type);
     for (const double elapsed : {0.5, 0.01}) {
       Star star = phase.at(elapsed);
@@ -122,7 +130,7 @@ Star star_of_type(const Model& model, Type type, double mass) {
     if (type != Type::black_hole && mass > limit) {
       refuse(fmt::format("can have at most {:g}", limit));
     }
-    return {type, Star::cosmic, mass, mass, mass};
+    return remnant(type, mass, 0);
   }
   model.check_initial_mass(mass);
   if (is_main_sequence(type)) return newborn(model, mass);
@@ -140,8 +148,7 @@ Appearance appearance(const Model& model, const Star& star) {
 
 Star off_track(const Model& model, const Star& star) {
   if (star.guide == Star::cosmic) return star;
-  if (is_remnant(star.type))
-    return {star.type, Star::cosmic, star.mass, star.mass, star.mass, star.age};
+  if (is_remnant(star.type)) return remnant(star.type, star.mass, star.age);
   const Type start = star.guide == Star::table ? Type::main_sequence : Type::helium_main_sequence;
   const std::optional<double> tabulated =
       model.tracks && start == Type::main_sequence

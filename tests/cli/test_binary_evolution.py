@@ -138,14 +138,15 @@ def test_tides_act_on_the_orbit_that_kozai_cycles_give(cli):
     assert len(last["Masses"]) == 3 and elements(last)[0] < 1.8 * AU
 
 
-def test_a_hit_on_a_giant_can_leave_a_close_binary(cli):
-    rows = flyby(2, 10, 30 * RSUN, 5, 1e-3)
-    settings = ["stellar_evolution={}", "cluster.stellar_type=['pulsing_agb','black_hole']"]
-    cli.run(given(rows), *settings, "run.end=0.001 Myr")
+def test_a_hit_on_a_giant_can_leave_a_close_binary_even_within_a_triple(cli):
+    rows = with_third(flyby(2, 10, 30 * RSUN, 5, 1e-3), 1, 1000 * AU)
+    settings = ["stellar_evolution={}", "cluster.stellar_type=['pulsing_agb','black_hole',1]"]
+    cli.run(given(rows), *settings, "run={end='0.001 Myr',dt='0.1 Myr'}")
     (row,), last = events("common_envelope"), last_stars()
-    assert last["StellarType"].tolist() == [11, 14]
+    assert (row["id"], last["StellarType"].tolist()) == (0, [11, 14, 1])
     assert elements(last)[0] == pytest.approx(row["semi_major_axis"], rel=1e-3)
-    assert np.abs(last["Masses"] @ last["Velocities"]).max() < 1e-3
+    motion = np.average(last["Velocities"][:2], axis=0, weights=last["Masses"][:2])
+    assert motion == pytest.approx(np.average(rows[:2, 4:], axis=0, weights=rows[:2, 0]), abs=0.03)
     assert np.abs(diagnostics()["energy_error"]).max() < 1e-6
 
 

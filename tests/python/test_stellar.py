@@ -198,3 +198,21 @@ def test_the_kinds_that_papers_count_are_named(with_executable):
     assert kinds.cataclysmic_variables.tolist() == [[3, 4]]
     assert kinds.double_white_dwarfs.tolist() == [[5, 6]]
     assert kinds.double_compact_objects.tolist() == [[7, 8]]
+
+
+def test_a_transfer_that_is_broken_off_has_an_end_in_the_log(with_executable):
+    simulation = kickdrift.Simulation(
+        {"stellar_evolution": {}},
+        mass=[1.4],
+        position=[[0, 0, 0]],
+        velocity=[[0, 0, 0]],
+        stellar_type=["oxygen white dwarf"],
+        units="Msun,pc,km/s",
+    )
+    simulation.add(0.4, a=1.3 * 2.2546e-8)
+    simulation.advance_to(5)
+    assert simulation.stars.stellar_type[0] == StellarType.CARBON_WHITE_DWARF
+    simulation.kick([0, 0, 300], [1])
+    simulation.advance_to(6)
+    kinds = [kind for kind in simulation.events["kind"] if "transfer" in kind or kind == "kick"]
+    assert kinds[:3] == ["mass_transfer", "kick", "mass_transfer_end"]

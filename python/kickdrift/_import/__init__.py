@@ -13,12 +13,12 @@ from numpy.typing import ArrayLike
 from .._errors import InputError
 from .._given import path_of
 from .._read import text
-from .._stellar_types import StellarType
+from .._stellar_types import StellarType, type_named
 from .._types import Floats, PathLike
 from .._write import write_snapshot
 from ._columns import Column, Columns, identify
 from ._coordinates import as_given, in_random_directions, place_in_galaxy
-from ._names import labels, words_of
+from ._names import labels
 from ._sources import read
 from ._units import convert, is_nbody, numbers_of, stated_units
 
@@ -170,11 +170,11 @@ def ids_of(column: Column | None, rows: Any) -> list[int] | None:
 
 def types_of(column: Column, rows: Any) -> list[int]:
     """From Hurley's numbers, or the names of `StellarType`."""
-    known = {each.name: int(each) for each in StellarType} | {"WHITE_DWARF": 11}
     types = []
     for row, value in zip(rows, np.ravel(column.values)[rows].tolist(), strict=True):
-        name = "_".join(words_of(text(value))).upper()
-        if (found := known.get(name, whole_number(value))) is None or found > StellarType.NONE:
+        found = whole_number(value)
+        found = type_named(text(value)) if found is None else found
+        if found is None or found > StellarType.NONE:
             raise InputError(
                 f"{column.name} is {value!r} in row {row + 1}, but a stellar type is a number from "
                 f"0 to 15, or a name such as red_giant; pass over it with --columns _={column.name}"
