@@ -28,7 +28,7 @@ set_property(SOURCE src/analysis/neighbours.cpp PROPERTY SKIP_UNITY_BUILD_INCLUS
 kickdrift_lint_together(physics kickdrift_analysis kickdrift_processes kickdrift_stellar
   kickdrift_check)
 kickdrift_lint_together(motion kickdrift_orbits kickdrift_dynamics kickdrift_scatter)
-kickdrift_lint_together(input kickdrift_models kickdrift_io kickdrift_scenario)
+kickdrift_lint_together(input kickdrift_models kickdrift_io kickdrift_fields kickdrift_scenario)
 kickdrift_lint_together(command kickdrift_run kickdrift_bench kickdrift_survey kickdrift_cli
   kickdrift_main kickdrift_solo kickdrift_library)
 kickdrift_lint_together(tests test_analysis test_models test_io test_encounters

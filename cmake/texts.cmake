@@ -6,3 +6,11 @@ function(embed_text target file name)
   file(CONFIGURE OUTPUT ${folder}/${name}.inc CONTENT "R\"text(@text@)text\"\n" @ONLY)
   target_include_directories(${target} PRIVATE ${folder})
 endfunction()
+
+# embed_bytes(SOURCE FILE MACRO) tells SOURCE where FILE is, for the assembler to copy it in.
+function(embed_bytes source file macro)
+  set_source_files_properties(${source} PROPERTIES
+    COMPILE_DEFINITIONS "${macro}=\"${PROJECT_SOURCE_DIR}/${file}\""
+    OBJECT_DEPENDS ${PROJECT_SOURCE_DIR}/${file}
+    SKIP_UNITY_BUILD_INCLUSION ON)
+endfunction()

@@ -58,8 +58,7 @@ ReferenceForce reference_force(const Particles& stars, const Gravity& gravity, s
   }
 
   const auto field_at = [&](Vec3 offset) {
-    return field_acceleration(gravity.field, stars.origin.position + offset) +
-           changing_pull(gravity.changing, stars.origin.position, offset).acceleration;
+    return field_acceleration(gravity.field, stars.origin.position, offset);
   };
   const Vec3 on_origin = field_at({});
   const Vec3 on_star = field_at(here);

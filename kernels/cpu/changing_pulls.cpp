@@ -47,28 +47,30 @@ struct Batch {
 
 }  // namespace
 
-[[gnu::flatten]] std::array<ChangingPull, pull_batch> changing_pulls(
-    const ChangingField& terms, Vec3 origin, std::span<const Vec3> offsets) {
-  std::array<ChangingPull, pull_batch> sums;
-  for (const ChangingTerm& term : terms) {
-    const auto* arms = std::get_if<SpiralArms>(&term);
+[[gnu::flatten]] std::array<FieldPull, pull_batch> changing_pulls(const Field& terms, Vec3 origin,
+                                                                  std::span<const Vec3> offsets) {
+  std::array<FieldPull, pull_batch> sums;
+  for (const FieldTerm& term : terms) {
+    const auto* arms = std::get_if<SpiralArms>(&term.shape);
     if (arms == nullptr) {
-      for (std::size_t k = 0; k < offsets.size(); ++k) add_term(term, origin, offsets[k], sums[k]);
+      for (std::size_t k = 0; k < offsets.size(); ++k) sums[k].add(term, origin, offsets[k]);
       continue;
     }
     Batch x = 1;
     Batch y;
     Batch z;
     for (std::size_t k = 0; k < offsets.size(); ++k) {
-      const Vec3 position = origin + offsets[k];
-      x.of[k] = -position.x;
+      const Vec3 position = term.place_of(origin, offsets[k]);
+      x.of[k] = position.x;
       y.of[k] = position.y;
       z.of[k] = position.z;
     }
     const SpiralArms::Wave<Batch> wave = arms->wave_at(x, y, z);
     for (std::size_t k = 0; k < offsets.size(); ++k) {
-      sums[k].add(arms->value({x.of[k], y.of[k], z.of[k]},
-                              {wave.potential.of[k], wave.x.of[k], wave.y.of[k], wave.z.of[k]}));
+      const Vec3 place{x.of[k], y.of[k], z.of[k]};
+      const FieldValue own = SpiralArms::value(
+          place, {wave.potential.of[k], wave.x.of[k], wave.y.of[k], wave.z.of[k]});
+      sums[k].add(term, term.pose.seen_from_outside(place, own));
     }
   }
   return sums;

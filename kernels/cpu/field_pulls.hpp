@@ -7,8 +7,8 @@
 
 namespace kickdrift::cpu {
 
-/// Adds the field's tide to the accelerations. `powers` gets that of its changing terms on a unit
-/// mass at each position, or nothing if it has none.
+/// Adds the field's tide to the accelerations. `powers` gets its power on a unit
+/// mass at each position, or nothing if it does not change.
 void add_field(const FieldView& view, std::span<const Vec3> position, std::span<Vec3> acceleration,
                std::vector<FieldPower>& powers);
 

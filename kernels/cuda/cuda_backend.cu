@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "kernels/cuda/courier.cuh"
+#include "kernels/cuda/field_arrays.cuh"
 #include "kernels/cuda/shell_sums.cuh"
 #include "kernels/cuda/star_kernels.cuh"
 #include "kernels/cuda/team_sum.cuh"
@@ -21,7 +22,7 @@ class CudaBackend final : public Backend {
         hardware_(hardware),
         stream_(hardware.device),
         team_sum_(team()) {
-    field_.upload(gravity.field);
+    if (gravity.history.empty()) field_.upload(arrays_.for_card(gravity.field));
     load(stars);
   }
 
@@ -57,7 +58,7 @@ class CudaBackend final : public Backend {
   std::uint64_t memory_bytes() const override {
     return 3 * position_.memory_bytes() + mass_.memory_bytes() + field_.memory_bytes() +
            powers_.memory_bytes() + probe_.memory_bytes() + potential_.memory_bytes() +
-           slabs_.memory_bytes() + team_sum_.memory_bytes();
+           slabs_.memory_bytes() + team_sum_.memory_bytes() + arrays_.memory_bytes();
   }
 
  private:
@@ -100,7 +101,7 @@ class CudaBackend final : public Backend {
       backlog_.summed_at = position;
       backlog_.frame = view.frame;
     }
-    if (view.changing.empty()) return {};
+    if (!view.changes) return {};
     return add_changing_field(view, position);
   }
 
@@ -109,8 +110,8 @@ class CudaBackend final : public Backend {
                                                  DeviceSpan<const Vec3> position) {
     catch_up();
     enqueue_changing_field(acceleration_.span(), position,
-                           courier_.send<ChangingTerm>(view.changing, changing_),
-                           view.changing_frame, powers_.resize(mass_.size()));
+                           courier_.send<FieldTerm>(arrays_.for_card(view.field), changing_),
+                           view.frame, powers_.resize(mass_.size()));
     courier_.fetch(powers_.span(), host_powers_);
     synchronize();
     return host_powers_;
@@ -183,7 +184,8 @@ class CudaBackend final : public Backend {
   DeviceArray<Vec3> acceleration_;
   DeviceArray<double> mass_;
   DeviceArray<FieldTerm> field_;
-  DeviceArray<ChangingTerm> changing_;
+  DeviceArray<FieldTerm> changing_;
+  FieldArrays arrays_;
   DeviceArray<FieldPower> powers_;
   std::vector<FieldPower> host_powers_;
   DeviceArray<Vec3> probe_;

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "kernels/cuda/courier.cuh"
+#include "kernels/cuda/field_arrays.cuh"
 #include "kernels/cuda/hilbert_order.cuh"
 #include "kernels/cuda/inner_shell.cuh"
 #include "kernels/cuda/pair_search.cuh"
@@ -53,19 +54,19 @@ class CudaShellSums final : public ShellSums {
   FieldPower sum(const Shell& shell, const FieldView* field, std::span<const Vec3> position,
                  std::span<Vec3> acceleration) override {
     const bool has_pairs = !std::isinf(shell.inner);
-    const bool has_field = field != nullptr && !(field->field.empty() && field->changing.empty());
+    const bool has_field = field != nullptr && !field->field.empty();
     if (!has_pairs) std::ranges::fill(acceleration, Vec3{});
     if (!has_pairs && !has_field) return {};
 
     plan();
     tides_.resize(has_field ? position.size() : 0);
-    powers_.resize(has_field && !field->changing.empty() ? position.size() : 0);
+    powers_.resize(has_field && field->changes ? position.size() : 0);
     Harvest harvest{.position = courier_.post(position), .tides = courier_.expect<Vec3>(tides_)};
-    DeviceSpan<const ChangingTerm> changing;
+    DeviceSpan<const FieldTerm> changing;
     if (has_field) {
-      harvest.field = courier_.post<FieldTerm>(field->field);
-      harvest.frame = field->frame;
-      changing = courier_.post<ChangingTerm>(field->changing);
+      (field->changes ? changing : harvest.field) =
+          courier_.post<FieldTerm>(arrays_.for_card(field->field));
+      harvest.frame = field->changes ? FallingFrame{} : field->frame;
     }
     dispatch(/*needs_order=*/!std::isinf(shell.outer));
     if (has_pairs) {
@@ -74,7 +75,7 @@ class CudaShellSums final : public ShellSums {
     }
     enqueue_harvest(harvest);
     if (changing.size() > 0) {
-      enqueue_changing_field(harvest.tides, harvest.position, changing, field->changing_frame,
+      enqueue_changing_field(harvest.tides, harvest.position, changing, field->frame,
                              courier_.expect<FieldPower>(powers_));
     }
     courier_.wait();
@@ -174,6 +175,7 @@ class CudaShellSums final : public ShellSums {
   RowSorter sorter_;
   DeviceArray<char> runs_;
 
+  FieldArrays arrays_;
   std::vector<Vec3> tides_;
   std::vector<FieldPower> powers_;
   std::size_t room_for_pairs_ = fewest_pairs;

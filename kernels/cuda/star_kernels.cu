@@ -44,11 +44,11 @@ __global__ void gather_harvest(Harvest harvest) {
 }
 
 __global__ void add_changing(DeviceSpan<Vec3> acceleration, DeviceSpan<const Vec3> offsets,
-                             DeviceSpan<const ChangingTerm> terms, FallingFrame frame,
+                             DeviceSpan<const FieldTerm> terms, FallingFrame frame,
                              DeviceSpan<FieldPower> powers) {
   const std::size_t i = item_index();
   if (i >= offsets.size()) return;
-  const ChangingPull pull = changing_pull(terms, frame.position, offsets[i]);
+  const FieldPull pull = field_pull(terms, frame.position, offsets[i]);
   acceleration[i] += pull.acceleration - frame.acceleration;
   powers[i] = pull.power;
 }
@@ -72,7 +72,7 @@ void enqueue_harvest(const Harvest& harvest) {
 }
 
 void enqueue_changing_field(DeviceSpan<Vec3> acceleration, DeviceSpan<const Vec3> offsets,
-                            DeviceSpan<const ChangingTerm> terms, const FallingFrame& frame,
+                            DeviceSpan<const FieldTerm> terms, const FallingFrame& frame,
                             DeviceSpan<FieldPower> powers) {
   launch_for_each(add_changing, offsets.size(), acceleration, offsets, terms, frame, powers);
 }

@@ -57,7 +57,7 @@ void enqueue_harvest(const Harvest& harvest);
 
 /// Adds the pull of `terms` at `offsets` to `acceleration`, and writes its power on each star.
 void enqueue_changing_field(DeviceSpan<Vec3> acceleration, DeviceSpan<const Vec3> offsets,
-                            DeviceSpan<const ChangingTerm> terms, const FallingFrame& frame,
+                            DeviceSpan<const FieldTerm> terms, const FallingFrame& frame,
                             DeviceSpan<FieldPower> powers);
 
 /// For slabs of one component.

@@ -15,6 +15,7 @@ from ._kinematics import (
 )
 from ._multiples import Multiples, as_bodies, find_binaries, find_multiples
 from ._observe import observe
+from ._potentials import PotentialTable, tabulate_potential
 from ._profiles import (
     Profile,
     density_profile,
@@ -45,6 +46,7 @@ __all__ = [
     "KingFit",
     "MachineError",
     "Multiples",
+    "PotentialTable",
     "Profile",
     "Run",
     "Scattering",
@@ -82,5 +84,6 @@ __all__ = [
     "scatter",
     "surface_density_profile",
     "survey",
+    "tabulate_potential",
     "write_snapshot",
 ]

@@ -23,7 +23,7 @@ from ._types import PathLike
 
 ERROR_PREFIX = "kickdrift: error: "
 WARNING_PREFIX = "kickdrift: warning: "
-PATH_KEYS = ("path", "tracks", "catalogue")
+PATH_KEYS = ("path", "tracks", "catalogue", "trajectory")
 ERRORS = {2: InputError, 3: AccuracyError, 75: StoppedEarly}
 
 

@@ -1,5 +1,6 @@
 """A mock catalogue with the columns of Gaia DR3."""
 
+import os
 from dataclasses import replace
 from typing import Any
 
@@ -44,7 +45,8 @@ def with_sun_of_its_time(stars: Snapshot) -> Snapshot:
             "where the Sun is then; give their distance"
         )
     today = np.array([stars.sun, stars.sun_velocity])
-    sun, velocity = _compiled.module().sun_at(stars.scenario, today, stars.time)
+    folder = os.fsencode(stars.folder or "")
+    sun, velocity = _compiled.module().sun_at(stars.scenario, folder, today, stars.time)
     return replace(stars, sun=sun, sun_velocity=velocity)
 
 

@@ -112,6 +112,7 @@ def load(path: PathLike) -> Snapshot:
             units=units_of(file),
             softening=float(run["Softening"]),
             scenario=text(file["Run/Scenario"][0]),
+            folder=path_of(path).absolute().parent,
             centre=frame_vector(file, "CentrePosition"),
             centre_velocity=frame_vector(file, "CentreVelocity"),
             origin=frame_vector(file, "OriginPosition"),

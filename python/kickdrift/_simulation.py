@@ -3,7 +3,7 @@
 import os
 import threading
 import warnings
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Literal, NoReturn
@@ -21,6 +21,25 @@ from ._units import Units
 from ._write import checked_ids, checked_stars, is_physical
 
 OPTIONAL_ARRAYS = ("ids", "component", "position_low", "stellar_type", "spin")
+Force = Callable[[float, Floats, Floats], ArrayLike]
+
+
+class CheckedForce:
+    """A user's force, as the compiled module calls it."""
+
+    def __init__(self, function: Force) -> None:
+        self.function = function
+        self.unit = ""
+
+    def __call__(self, time: float, position: Floats, velocity: Floats) -> Floats:
+        shape = position.shape
+        given = self.function(time, position, velocity)
+        if given is None:
+            raise InputError("force returned None, but must return the accelerations")
+        found = finite_array("force", given, self.unit, None)
+        if found.shape not in ((3,), shape):
+            raise InputError(f"force returned the shape {found.shape}, not (3,) or {shape}")
+        return np.array(np.broadcast_to(found, shape), order="C")
 
 
 class Simulation:
@@ -31,8 +50,12 @@ class Simulation:
     cluster's model it takes a Snapshot as `scenario`, or `mass`, `position`, `velocity` and `units`
     with the other arrays of `write_snapshot`.
 
+    `force(time, position, velocity)` returns each star's acceleration, in km/s per Myr if the
+    units are physical. Its arrays are in the galaxy's frame. It is called again when a step is
+    repeated, and a little ahead of `time`, so it must depend on its arguments alone.
+
     Values are in the units of `stars`, and astropy quantities are converted. A call that raises
-    one of the package's errors leaves the simulation as it was.
+    one of the package's errors, or any from `force`, leaves the simulation as it was.
     """
 
     def __init__(
@@ -49,6 +72,7 @@ class Simulation:
         position_low: ArrayLike | None = None,
         stellar_type: ArrayLike | None = None,
         spin: ArrayLike | None = None,
+        force: Force | None = None,
         backend: Literal["auto", "cuda", "cpu"] = "auto",
         device: int | None = None,
         threads: int | None = None,
@@ -68,13 +92,17 @@ class Simulation:
             stars, scenario = snapshot_for_module(scenario), None
         elif scenario is None:
             raise InputError("a simulation needs a scenario, a Snapshot, or arrays")
+        if force is not None and not callable(force):
+            raise InputError("force must be a function of time, position and velocity")
 
+        self._force = None if force is None else CheckedForce(force)
         self._run = _compiled.module().LiveRun(
             *_compiled.scenario_arguments({} if scenario is None else scenario, settings),
             stars,
             str(backend).lower(),
             None if device is None else _compiled.whole_number("device", device, 0, 1023),
             None if threads is None else _compiled.whole_number("threads", threads, 1, 1024),
+            self._force,
         )
         self._lock = threading.RLock()
         self._is_busy = False
@@ -82,6 +110,8 @@ class Simulation:
         self._log = _events.GrowingLog()
         with self._changing():
             pass  # For the warnings about the scenario.
+        if self._force is not None:
+            self._force.unit = self._unit("km/(s Myr)")
 
     def _look(self) -> None:
         """Reads the stars again if need be. During an advance they stay those of the last pause."""
@@ -96,7 +126,9 @@ class Simulation:
         """One call at a time."""
         with self._lock:
             if self._is_busy:
-                raise InputError("a signal's handler cannot change a simulation that is advancing")
+                raise InputError(
+                    "a force or a signal's handler cannot change a simulation that is advancing"
+                )
             self._look()
             try:
                 self._is_busy = self._is_stale = True
@@ -226,6 +258,9 @@ class Simulation:
         """
         with self._lock:
             self._run.save(os.fsencode(path_of(path)), bool(overwrite))
+        if self._force is not None:
+            message = "a file cannot hold force, so a run that is resumed from it goes on without"
+            warnings.warn(message, RuntimeWarning, stacklevel=2)
         return path_of(path)
 
     def _on_orbit(

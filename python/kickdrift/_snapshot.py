@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -95,6 +96,8 @@ class Snapshot:
     softening: float
     scenario: str
     """The TOML text that made the run."""
+    folder: Path | None = None
+    """That it was loaded from, where a run keeps copies of its fields' tables."""
 
     centre: Floats
     centre_velocity: Floats

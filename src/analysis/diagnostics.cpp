@@ -23,7 +23,7 @@ void measure_sums(const Particles& stars, std::span<const double> potential, con
                   Diagnostics& result) {
   result.total_mass = total_mass(stars);
   result.kinetic_energy = kinetic_energy(stars);
-  const Energy energy = total_energy(stars, potential, gravity.field, gravity.changing);
+  const Energy energy = total_energy(stars, potential, gravity.field);
   result.potential_energy = energy.potential;
   result.external_energy = energy.external;
   result.total_energy = energy.total;
@@ -111,11 +111,12 @@ double virial_of(const Particles& points, const Members& members, Vec3 origin,
   for (const std::uint32_t i : members.rows) {
     if (points.mass[i] == 0) continue;
     if (members.body_count > 1) virial += points.mass[i] * members.potential[i] / 2;
-    virial += points.mass[i] *
-              dot(points.position[i], gas_at(gravity.changing, points.position[i]).acceleration);
+    virial += points.mass[i] * dot(points.position[i], acceleration_by(Role::gas, gravity.field, {},
+                                                                       points.position[i]));
     if (!members.is_confined) continue;
     const Vec3 position = origin + points.position[i];
-    virial += points.mass[i] * dot(position, field_acceleration(gravity.field, position));
+    virial +=
+        points.mass[i] * dot(position, acceleration_by(Role::galaxy, gravity.field, position));
   }
   return static_cast<double>(virial);
 }
@@ -174,13 +175,19 @@ double measure_opened(const Particles& stars, std::span<const double> potential,
 }
 
 void measure_structure(const Particles& stars, std::span<const double> potential,
-                       const Gravity& gravity, Diagnostics& result) {
+                       const Gravity& gravity, std::span<const std::uint8_t> is_detached,
+                       Diagnostics& result) {
   const Neighbours neighbours(stars);
   result.closest_massive_pair = closest_pair(stars, neighbours);
   Multiples multiples = find_multiples(stars, neighbours, gravity);
   result.binaries = std::move(multiples.binaries);
-  const Bodies bodies = as_bodies(stars, potential, multiples.links, gravity);
+  Bodies bodies = as_bodies(stars, potential, multiples.links, gravity);
   result.body_of_star = bodies.body_of_star;
+  for (std::size_t i = 0; i < is_detached.size(); ++i) {
+    if (is_detached[i] == 0) continue;
+    bodies.points.mass[bodies.body_of_star[i]] = 0;
+    bodies.star_count[bodies.body_of_star[i]] = 0;
+  }
 
   const Members members = find_members(
       bodies, multiples.neighbours.renumbered(bodies.body_of_star, multiples.is_absorbed),
@@ -201,7 +208,7 @@ void measure_structure(const Particles& stars, std::span<const double> potential
 }  // namespace
 
 Diagnostics measure(const Particles& stars, std::span<const double> potential,
-                    const Gravity& gravity) {
+                    const Gravity& gravity, std::span<const std::uint8_t> is_detached) {
   Diagnostics result;
   result.bound.resize(stars.size());
   result.body_of_star.resize(stars.size());
@@ -213,7 +220,7 @@ Diagnostics measure(const Particles& stars, std::span<const double> potential,
   if (!std::isfinite(result.total_energy)) return result;
 
   if (result.total_mass > 0) {
-    measure_structure(stars, potential, gravity, result);
+    measure_structure(stars, potential, gravity, is_detached, result);
   } else {
     measure_tracers(stars, result);
   }

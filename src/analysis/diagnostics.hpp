@@ -64,9 +64,10 @@ struct Diagnostics {
 };
 
 /// Costs O(N log N). `potential` has been through `refine_potentials`. If the stars are no longer
-/// finite, nor is `total_energy`, and only the sums are taken.
+/// finite, nor is `total_energy`, and only the sums are taken. Detached stars bind
+/// nothing, and have no part in the others' potentials.
 Diagnostics measure(const Particles& stars, std::span<const double> potential,
-                    const Gravity& gravity);
+                    const Gravity& gravity, std::span<const std::uint8_t> is_detached = {});
 
 /// K / |W| with K about the centre of mass, so that the cluster's own motion does not count.
 double internal_virial_ratio(const Diagnostics& diagnostics);

@@ -57,27 +57,20 @@ double potential_energy(const Particles& stars, std::span<const double> potentia
   return static_cast<double>(sum / 2);
 }
 
-double external_potential(const Particles& stars, std::size_t row, const Field& field,
-                          const ChangingField& changing) {
-  return field_potential(field, stars.origin.position + stars.position[row]) +
-         changing_pull(changing, stars.origin.position, stars.position[row]).potential;
-}
-
-double external_energy(const Particles& stars, const Field& field, const ChangingField& changing) {
-  if (field.empty() && changing.empty()) return 0;
+double external_energy(const Particles& stars, const Field& field) {
+  if (field.empty()) return 0;
   std::vector<double> energies(stars.size());
   for_each_index(stars.size(), /*grain=*/512, [&](std::size_t i) {
     if (stars.mass[i] == 0) return;
-    energies[i] = stars.mass[i] * external_potential(stars, i, field, changing);
+    energies[i] = stars.mass[i] * field_potential(field, stars.origin.position, stars.position[i]);
   });
   return static_cast<double>(std::accumulate(energies.begin(), energies.end(), 0.0L));
 }
 
-Energy total_energy(const Particles& stars, std::span<const double> potential, const Field& field,
-                    const ChangingField& changing) {
+Energy total_energy(const Particles& stars, std::span<const double> potential, const Field& field) {
   const double kinetic = kinetic_energy(stars, -stars.origin.velocity);
   const double mutual = potential_energy(stars, potential);
-  const double external = external_energy(stars, field, changing);
+  const double external = external_energy(stars, field);
   return {mutual, external, kinetic + mutual + external, kinetic - mutual + std::abs(external)};
 }
 

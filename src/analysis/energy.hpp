@@ -20,12 +20,7 @@ double kinetic_energy(const Particles& stars);
 double kinetic_energy(const Particles& stars, Vec3 frame_velocity);
 
 /// Of the stars in the external field.
-double external_energy(const Particles& stars, const Field& field,
-                       const ChangingField& changing = {});
-
-/// The same per unit mass, of one of them.
-double external_potential(const Particles& stars, std::size_t row, const Field& field,
-                          const ChangingField& changing);
+double external_energy(const Particles& stars, const Field& field);
 
 /// W, from each star's potential due to the others.
 double potential_energy(const Particles& stars, std::span<const double> potential);
@@ -38,8 +33,7 @@ struct Energy {
   double magnitude = 0;  ///< Of its terms, which says how much of `total` is rounding.
 };
 
-Energy total_energy(const Particles& stars, std::span<const double> potential, const Field& field,
-                    const ChangingField& changing = {});
+Energy total_energy(const Particles& stars, std::span<const double> potential, const Field& field);
 
 /// Mends the potentials of a pair sum, which does not see `position_low`, for the closest pairs.
 void refine_potentials(const Particles& stars, const Gravity& gravity, std::span<double> potential);

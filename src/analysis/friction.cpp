@@ -22,7 +22,7 @@ double dispersion_squared(const Field& field, double radius) {
     const double r = radius / (s * s * s);
     const double weight = k == points ? 1 : 2 + 2 * (k % 2);
     pressure -= weight / points * r / s * source_density(field, r * outward) *
-                dot(field_acceleration(field, r * outward), outward);
+                dot(acceleration_by(Role::galaxy, field, r * outward), outward);
   }
   return pressure / density;
 }
@@ -35,12 +35,12 @@ double source_density(const Field& field, Vec3 position) {
   const double step = 2e-5 * r;
   double sum = 0;
   for (const Vec3 axis : {Vec3{1, 0, 0}, Vec3{0, 1, 0}, Vec3{0, 0, 1}}) {
-    sum -= dot(field_acceleration(field, position + step * axis) -
-                   field_acceleration(field, position - step * axis),
+    sum -= dot(acceleration_by(Role::galaxy, field, position + step * axis) -
+                   acceleration_by(Role::galaxy, field, position - step * axis),
                axis);
   }
   const double density = sum / (2 * step);
-  const double noise = 1e-8 * norm(field_acceleration(field, position)) / r;
+  const double noise = 1e-8 * norm(acceleration_by(Role::galaxy, field, position)) / r;
   return density > noise ? density : 0;
 }
 

@@ -11,7 +11,7 @@ struct Satellite {
   double half_mass_radius = 0;
 };
 
-/// 4 pi G rho of the matter that makes `field`, by Poisson's equation.
+/// 4 pi G rho of the galaxy's matter in `field`, by Poisson's equation.
 double source_density(const Field& field, Vec3 position);
 
 /// The acceleration by Chandrasekhar's (1943) dynamical friction, at a point of the galaxy's frame:

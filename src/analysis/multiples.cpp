@@ -120,9 +120,9 @@ class Hierarchy {
   /// The field pulls apart what is wider than its own Jacobi radius.
   bool fits_in_tide(const Group& group, double mass) const {
     if (!gravity_.has_field()) return true;
-    const Vec3 position = bodies_.origin.position + bodies_.position[group.rows().front()];
-    return !(group.size >
-             jacobi_radius(gravity_.constant * mass, tidal_strength(gravity_, position)));
+    const Vec3 offset = bodies_.position[group.rows().front()];
+    return !(group.size > jacobi_radius(gravity_.constant * mass,
+                                        tidal_strength(gravity_.field, bodies_.origin, offset)));
   }
 
   bool is_resolved(std::uint32_t i, std::uint32_t j) const {

@@ -93,7 +93,7 @@ InternalEnergy cluster_energy(const Diagnostics& measured, const Particles& star
   return outer.binding > rounding ? outer : whole;
 }
 
-/// The virial of the static field's tide, with each star's part counted as positive.
+/// The virial of the galaxy's tide, with each star's part counted as positive.
 double tidal_virial(const Particles& stars, const Field& field) {
   if (field.empty()) return 0;
   const auto pull_on = [&](std::size_t i) {
@@ -144,7 +144,7 @@ Scales measure_scales(const Particles& stars, std::span<const double> potential,
   if (central_gm(gravity, stars.origin) > 0) {
     scale += std::abs(measured.external_energy) / 3;
   } else if (scale > 0) {  // Stars that a tide tears apart have little energy of their own.
-    scale = std::max(scale, tidal_virial(stars, gravity.field) / 30);
+    scale = std::max(scale, tidal_virial(stars, terms_in(gravity.field, Role::galaxy)) / 30);
   }
   if (scale == 0) {
     scale = kinetic_energy(stars, -stars.origin.velocity) + std::abs(measured.external_energy);

@@ -24,23 +24,25 @@ Surroundings::Surroundings(const Gravity& gravity, PhasePoint origin, const Bodi
       origin_(origin),
       is_confining_(kickdrift::is_confining(bodies, core, origin, gravity)),
       // The formula for the tide fails for a cluster that passes over the field's centre.
-      has_static_tide_(!is_confining_ &&
-                       norm(origin.position + core.centre.position) > core.radius),
-      gas_gm_(gas_gm(gravity.changing)) {
+      has_galactic_tide_(!is_confining_ &&
+                         norm(origin.position + core.centre.position) > core.radius),
+      gas_gm_(gas_gm(gravity.field)) {
   if (gas_gm_ == 0 && !is_confining_) return;
   const Particles& points = bodies.points;
-  const double field_gm = is_confining_ ? enclosed_gm(points, origin.position, gravity.field) : 0;
+  const Field galaxy = terms_in(gravity.field, Role::galaxy);
+  const Field gas = terms_in(gravity.field, Role::gas);
+  const double field_gm = is_confining_ ? enclosed_gm(points, origin.position, galaxy) : 0;
   held_mass_ = (gas_gm_ + field_gm) / gravity.constant;
   if (field_gm > 0) held_velocity_ = -field_gm / (gas_gm_ + field_gm) * origin.velocity;
 
-  const double rim = potential_at_infinity(gravity.field);
+  const double rim = potential_at_infinity(galaxy);
   depth_.resize(points.size());
   double by_field = 0;
   double by_stars = 0;
   for (std::size_t i = 0; i < points.size(); ++i) {
-    depth_[i] = -gas_at(gravity.changing, points.position[i]).potential;
+    depth_[i] = -field_potential(gas, {}, points.position[i]);
     if (!is_confining_) continue;
-    const double depth = rim - field_potential(gravity.field, origin.position + points.position[i]);
+    const double depth = rim - field_potential(galaxy, origin.position + points.position[i]);
     depth_[i] += depth;
     if (points.mass[i] == 0) continue;
     by_field += points.mass[i] * depth;
@@ -56,10 +58,10 @@ Vec3 Surroundings::frame_velocity(double mass, Vec3 velocity) const {
 }
 
 double Surroundings::jacobi_radius(double mass, Vec3 centre) const {
-  const double tide =
-      has_static_tide_ ? tidal_strength(gravity_.field, origin_.position + centre) : 0;
+  const Field& field = gravity_.field;
+  const double tide = has_galactic_tide_ ? tidal_strength(field, origin_.position + centre) : 0;
   return kickdrift::jacobi_radius(gravity_.constant * mass + gas_gm_,
-                                  tide + tensor_strength(gravity_.changing));
+                                  tide + added_strength(field, origin_, centre));
 }
 
 }  // namespace kickdrift

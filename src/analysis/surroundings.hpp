@@ -20,7 +20,7 @@ class Surroundings {
 
   const Gravity& gravity() const { return gravity_; }
 
-  /// Whether the static field binds the cluster. It then has no tide.
+  /// Whether the galaxy binds the cluster. It then has no tide.
   bool is_confining() const { return is_confining_; }
 
   /// The energy per unit mass that a body needs to leave what binds it. It may be infinite.
@@ -39,11 +39,11 @@ class Surroundings {
   const Gravity& gravity_;
   PhasePoint origin_;
   bool is_confining_ = false;
-  bool has_static_tide_ = true;
+  bool has_galactic_tide_ = true;
   double gas_gm_ = 0;
   double held_mass_ = 0;
   Vec3 held_velocity_;
-  double anchoring_ = 0;  ///< The static field's share of the energy that binds the bodies.
+  double anchoring_ = 0;  ///< The galaxy's share of the energy that binds the bodies.
   std::vector<double> depth_;
 };
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <utility>
 
 #include "analysis/averages.hpp"
 #include "analysis/energy.hpp"
@@ -23,14 +24,12 @@ bool surround_the_centre(const Particles& bodies, Vec3 origin) {
   return norm(sum) < longest_mean_direction * static_cast<double>(count_massive(bodies));
 }
 
-}  // namespace
-
-double tidal_strength(const Field& field, Vec3 position) {
+/// King's formula, for a `pull` that is a function of the position from its source's centre.
+template <class Pull>
+double radial_tide(const Pull& pull, Vec3 position) {
   const double r = norm(position);
   if (r == 0) return 0;
-  const auto outward_pull = [&](double scale) {
-    return dot(field_acceleration(field, scale * position), position) / r;
-  };
+  const auto outward_pull = [&](double scale) { return dot(pull(scale * position), position) / r; };
   constexpr double step = 1e-5;  // Leaves errors of 1e-10 from both truncation and rounding.
   const double stretch = (outward_pull(1 + step) - outward_pull(1 - step)) / (2 * step * r);
   const double omega_squared = -outward_pull(1) / r;
@@ -39,10 +38,11 @@ double tidal_strength(const Field& field, Vec3 position) {
   return strength > 1e-8 * omega_squared ? strength : 0;
 }
 
-double tensor_strength(const ChangingField& changing) {
+/// Zero if it only compresses.
+double tensor_strength(const Field& field) {
   SymmetricTensor sum;
-  for (const ChangingTerm& term : changing) {
-    if (const auto* tide = std::get_if<LinearTide>(&term)) {
+  for (const FieldTerm& term : field) {
+    if (const auto* tide = std::get_if<LinearTide>(&term.shape)) {
       sum = {sum.diagonal + tide->tensor.diagonal, sum.across + tide->tensor.across};
     }
   }
@@ -57,21 +57,51 @@ double tensor_strength(const ChangingField& changing) {
       mean + 2 * spread * std::cos(std::acos(std::clamp(determinant / 2, -1.0, 1.0)) / 3), 0.0);
 }
 
-FieldValue gas_at(const ChangingField& changing, Vec3 offset) {
-  FieldValue sum;
-  for (const ChangingTerm& term : changing) {
-    if (const auto* cloud = std::get_if<GasCloud>(&term)) {
-      const FieldValue value = cloud->at(offset);
-      sum = {sum.potential + value.potential, sum.acceleration + value.acceleration};
-    }
+double potential_at_infinity(const FieldTerm& term) {
+  if (const auto* table = std::get_if<PotentialTable>(&term.shape)) {
+    return term.pose.share * table->far_potential;
   }
-  return sum;
+  const bool is_endless = std::holds_alternative<Harmonic>(term.shape) ||
+                          std::holds_alternative<Logarithmic>(term.shape);
+  return is_endless ? std::numeric_limits<double>::infinity() : 0;
 }
 
-double gas_gm(const ChangingField& changing) {
+/// Of a body's terms, which share one path. One that only passes sets no lasting limit.
+double host_strength(std::span<const FieldTerm> terms, const PhasePoint& origin, Vec3 offset) {
+  const Pose& pose = terms.front().pose;
+  double depth = 0;
+  for (const FieldTerm& term : terms) {
+    depth += potential_at_infinity(term) - term_value(term, origin.position, {}).potential;
+  }
+  if (!(norm_squared(origin.velocity - pose.velocity) < 2 * depth)) return 0;
+  return radial_tide([&](Vec3 place) { return field_acceleration(terms, pose.centre, place); },
+                     origin.position + offset - pose.centre);
+}
+
+}  // namespace
+
+double tidal_strength(const Field& field, Vec3 position) {
+  return radial_tide([&](Vec3 place) { return acceleration_by(Role::galaxy, field, place); },
+                     position);
+}
+
+double added_strength(const Field& field, const PhasePoint& origin, Vec3 offset) {
+  double sum = tensor_strength(field);
+  Field host;
+  for (const FieldTerm& term : field) {
+    if (term.role != Role::body) continue;
+    if (!host.empty() && host.front().pose.centre != term.pose.centre) {
+      sum += host_strength(std::exchange(host, {}), origin, offset);
+    }
+    host.push_back(term);
+  }
+  return host.empty() ? sum : sum + host_strength(host, origin, offset);
+}
+
+double gas_gm(const Field& field) {
   double sum = 0;
-  for (const ChangingTerm& term : changing) {
-    if (const auto* cloud = std::get_if<GasCloud>(&term)) sum += cloud->gm;
+  for (const FieldTerm& term : field) {
+    if (term.role == Role::gas) sum += term.pose.share * std::get<Plummer>(term.shape).gm;
   }
   return sum;
 }
@@ -82,7 +112,7 @@ double jacobi_radius(double gm, double strength) {
 
 bool is_confining(const Bodies& bodies, const Core& core, PhasePoint origin,
                   const Gravity& gravity) {
-  const Field& field = gravity.field;
+  const Field field = terms_in(gravity.field, Role::galaxy);
   if (field.empty()) return false;
   const double mass = total_mass(bodies.points);
 
@@ -100,10 +130,9 @@ bool is_confining(const Bodies& bodies, const Core& core, PhasePoint origin,
 }
 
 double potential_at_infinity(const Field& field) {
-  const bool is_endless = std::ranges::any_of(field, [](const FieldTerm& term) {
-    return std::holds_alternative<Harmonic>(term) || std::holds_alternative<Logarithmic>(term);
-  });
-  return is_endless ? std::numeric_limits<double>::infinity() : 0;
+  double sum = 0;
+  for (const FieldTerm& term : field) sum += potential_at_infinity(term);
+  return sum;
 }
 
 }  // namespace kickdrift

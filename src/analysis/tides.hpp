@@ -7,23 +7,21 @@
 namespace kickdrift {
 
 /// Omega^2 - d^2 Phi / dr^2 at a point of the galaxy's frame (King 1962): the radial part of the
-/// tidal tensor, plus the centrifugal term of a circular orbit there. It is zero where the field
+/// tidal tensor, plus the centrifugal term of a circular orbit there. It is zero where the galaxy
 /// does not pull a cluster apart.
 double tidal_strength(const Field& field, Vec3 position);
 
-/// What a tidal tensor adds to that: its largest eigenvalue, or zero if it only compresses.
-double tensor_strength(const ChangingField& changing);
+/// What the rest of the field adds to that at `offset` from the frame's `origin`: the largest
+/// eigenvalue of a tidal tensor, and the same formula for each body that the frame is bound to.
+double added_strength(const Field& field, const PhasePoint& origin, Vec3 offset);
 
-/// Both together, at a point of the galaxy's frame.
-inline double tidal_strength(const Gravity& gravity, Vec3 position) {
-  return tidal_strength(gravity.field, position) + tensor_strength(gravity.changing);
+/// Both together.
+inline double tidal_strength(const Field& field, const PhasePoint& origin, Vec3 offset) {
+  return tidal_strength(field, origin.position + offset) + added_strength(field, origin, offset);
 }
 
-/// Of the clouds of gas alone, at `offset` from the frame's origin.
-FieldValue gas_at(const ChangingField& changing, Vec3 offset);
-
-/// G times their mass.
-double gas_gm(const ChangingField& changing);
+/// G times the mass of the gas round the frame's origin.
+double gas_gm(const Field& field);
 
 /// (G m / tidal_strength)^(1/3), or NaN without a tide.
 double jacobi_radius(double gm, double strength);
@@ -33,7 +31,7 @@ double jacobi_radius(double gm, double strength);
 bool is_confining(const Bodies& bodies, const Core& core, PhasePoint origin,
                   const Gravity& gravity);
 
-/// The potential at an infinite distance: zero, or infinite if nothing can leave the field.
+/// The potential at an infinite distance, which is infinite if nothing can leave the field.
 double potential_at_infinity(const Field& field);
 
 }  // namespace kickdrift

@@ -41,7 +41,7 @@ class Backend {
   /// factor is a time squared, and gives the force gradient of `forward4`.
   void update_forces(double displacement = 0) {
     frame_.update_forces(gravity_, displacement, [&](const FieldView& view) {
-      gravity_.changing = view.changing;
+      if (view.changes) gravity_.field = view.field;
       return total_power(mass_, update_star_forces(view, displacement));
     });
     ++force_evaluations_;
@@ -93,7 +93,7 @@ class Backend {
  private:
   virtual void kick_stars(double dt) = 0;
   virtual void drift_stars(double dt) = 0;
-  /// Returns the power of the changing terms on a unit mass at each star, if there are any.
+  /// Returns the field's power on a unit mass at each star, if it changes.
   virtual std::span<const FieldPower> update_star_forces(const FieldView& view,
                                                          double displacement) = 0;
   virtual void plan(const Particles& stars) = 0;

@@ -6,8 +6,8 @@
 namespace kickdrift {
 
 inline bool is_point_mass(const FieldTerm& term) {
-  const auto* sphere = std::get_if<Plummer>(&term);
-  return sphere != nullptr && sphere->scale_radius == 0;
+  const auto* sphere = std::get_if<Plummer>(&term.shape);
+  return sphere != nullptr && sphere->scale_radius == 0 && !term.changes;
 }
 
 /// G times the field's point mass, if that is at the frame's `origin` and in no other cusp. It is
@@ -18,7 +18,7 @@ inline double central_gm(const Gravity& gravity, const PhasePoint& origin) {
   Field others;
   for (const FieldTerm& term : gravity.field) {
     if (is_point_mass(term)) {
-      gm += std::get<Plummer>(term).gm;
+      gm += std::get<Plummer>(term.shape).gm;
     } else {
       others.push_back(term);
     }

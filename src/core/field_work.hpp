@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/changing_field.hpp"
+#include "core/field.hpp"
 
 namespace kickdrift {
 

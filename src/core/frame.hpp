@@ -8,8 +8,7 @@
 
 namespace kickdrift {
 
-/// Where the frame's origin is when forces are taken, and how some terms of the field accelerate
-/// it.
+/// Where the frame's origin is when forces are taken, and how the field accelerates it.
 struct FallingFrame {
   Vec3 position;
   Vec3 acceleration;
@@ -17,7 +16,7 @@ struct FallingFrame {
   /// The field's pull on a star at `offset`, as this frame sees it.
   template <class Terms>
   KD_HOST_DEVICE Vec3 tide(const Terms& field, Vec3 offset) const {
-    return field_acceleration(field, position + offset) - acceleration;
+    return field_acceleration(field, position, offset) - acceleration;
   }
 };
 
@@ -25,8 +24,7 @@ struct FallingFrame {
 struct FieldView {
   const Field& field;
   FallingFrame frame;
-  ChangingField changing;
-  FallingFrame changing_frame;
+  bool changes = false;  ///< Then its power is wanted too.
 };
 
 /// Stars move relative to an origin that falls freely in the external field, under the same kicks
@@ -47,17 +45,16 @@ class Frame {
   }
 
   /// Takes the origin's acceleration at x + displacement a. `pull(view)` must take the stars', and
-  /// return the power of the changing terms on all of them.
+  /// return the power of a changing field on all of them.
   template <class Pull>
   void update_forces(const Gravity& gravity, double displacement, const Pull& pull) {
     const Vec3 position = origin.position + displacement * acceleration;
-    FieldView view{gravity.field,
-                   {position, field_acceleration(gravity.field, position)},
-                   gravity.history.at(clock)};
-    view.changing_frame = {position, changing_pull(view.changing, position, {}).acceleration};
-    acceleration = view.frame.acceleration + view.changing_frame.acceleration;
-    const FieldPower power = pull(view);
-    if (!gravity.history.empty()) clock.work += work_.note(power, acceleration, displacement);
+    const bool changes = !gravity.history.empty();
+    const Field present = changes ? gravity.field_at(clock) : Field{};
+    const Field& field = changes ? present : gravity.field;
+    acceleration = field_acceleration(field, position);
+    const FieldPower power = pull(FieldView{field, {position, acceleration}, changes});
+    if (changes) clock.work += work_.note(power, acceleration, displacement);
   }
 
   double field_power() const { return work_.power(origin.velocity); }

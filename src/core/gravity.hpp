@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstddef>
+#include <memory>
 #include <string_view>
 #include <vector>
 
@@ -31,16 +32,21 @@ struct Gravity {
   double softening = 0;  ///< Plummer length.
 
   Precision precision = Precision::fp64;
-  Field field;  ///< The static terms.
-
-  FieldHistory history;    ///< Of the others,
-  ChangingField changing;  ///< and what they are at the instant in question.
+  Field field;           ///< Its terms at the instant in question.
+  FieldHistory history;  ///< The laws of those that change.
+  std::vector<std::shared_ptr<const std::vector<double>>> arrays;  ///< That the terms read.
 
   bool has_field() const { return !field.empty() || !history.empty(); }
 
+  Field field_at(const FieldClock& clock) const {
+    Field terms = steady_terms(field);
+    history.add_terms(clock, terms);
+    return terms;
+  }
+
   Gravity at(const FieldClock& clock) const {
     Gravity then = *this;
-    then.changing = history.at(clock);
+    then.field = field_at(clock);
     return then;
   }
 };

@@ -15,7 +15,8 @@ inline constexpr std::uint64_t scenario_bytes = 16U << 20U;
 inline constexpr std::uint64_t scenario_depth = 256;
 inline constexpr std::uint64_t repeated_tables = 1000;
 inline constexpr std::uint64_t table_bytes = 16ULL << 30U;
-inline constexpr std::uint64_t tensor_table_bytes = 256U << 20U;
+inline constexpr std::uint64_t field_file_bytes = 256U << 20U;
+inline constexpr std::uint64_t potential_nodes = 1U << 24U;
 inline constexpr std::uint64_t table_line_bytes = 1U << 16U;
 
 /// Above this many stars, W is estimated from a sample unless the exact sum is asked for.

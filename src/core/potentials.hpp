@@ -1,13 +1,28 @@
 #pragma once
 
 #include <cmath>
+#include <cstddef>
 
 #include "core/incomplete_gamma.hpp"
 #include "kickdrift/vec3.hpp"
 
-// External potentials, all static and centred on zero. `gm` is G times a mass. Where the pull at
-// the centre has no direction it is zero, so a frame at rest there stays at rest.
+// External potentials, each centred on zero. One has a `potential` and an `acceleration`, or gives
+// both `at` a place. `gm` is G times a mass. Where the pull at the centre has no direction it is
+// zero, so a frame at rest there stays at rest.
 namespace kickdrift {
+
+struct FieldValue {
+  double potential = 0;
+  Vec3 acceleration;
+  double rate = 0;  ///< d Phi / dt, at a fixed place in the potential's own frame.
+};
+
+/// An array that a potential reads and its `Gravity` owns. A GPU's back end points its own copy of
+/// the potential at the card's memory.
+struct Numbers {
+  const double* data = nullptr;
+  std::size_t size = 0;
+};
 
 /// An isotropic oscillator, which is also the inside of a uniform sphere.
 struct Harmonic {
@@ -120,6 +135,36 @@ struct CutoffBulge {
     const double enclosed = lower_gamma(0.6, r2 / (cutoff_radius * cutoff_radius), gamma_06);
     return (-gm / gamma_06 * enclosed / (r2 * std::sqrt(r2))) * p;
   }
+};
+
+struct SymmetricTensor {
+  Vec3 diagonal;
+  Vec3 across;  ///< xy, xz and yz.
+
+  KD_HOST_DEVICE Vec3 times(Vec3 p) const {
+    return {diagonal.x * p.x + across.x * p.y + across.y * p.z,
+            across.x * p.x + diagonal.y * p.y + across.z * p.z,
+            across.y * p.x + across.z * p.y + diagonal.z * p.z};
+  }
+};
+
+/// The pull T x, where T is minus the Hessian of a galaxy's potential.
+struct LinearTide {
+  SymmetricTensor tensor;
+  SymmetricTensor rate;
+
+  KD_HOST_DEVICE FieldValue at(Vec3 offset) const {
+    const Vec3 pull = tensor.times(offset);
+    return {-dot(offset, pull) / 2, pull, -dot(offset, rate.times(offset)) / 2};
+  }
+};
+
+/// What a frame that is itself accelerated adds.
+struct UniformPull {
+  Vec3 pull;
+  Vec3 rate;
+
+  KD_HOST_DEVICE FieldValue at(Vec3 p) const { return {-dot(pull, p), pull, -dot(rate, p)}; }
 };
 
 }  // namespace kickdrift

@@ -21,7 +21,7 @@ struct EnergyBudget {
   double stellar_evolution = 0;
   double collisions = 0;
   double relativity = 0;
-  double edits = 0;  ///< By the user of a live simulation.
+  double edits = 0;  ///< By the user of a live simulation, or by their force.
 
   double total() const {
     return removals + friction + stellar_evolution + collisions + relativity + edits;
@@ -56,6 +56,22 @@ struct Errors {
   }
 };
 
+/// Stars that stay together, as the detached ones see them.
+struct Attractor {
+  double gm = 0;
+  PhasePoint centre;  ///< Relative to the frame's origin.
+};
+
+/// The escapers that no longer pull. They wait until the state is settled, and then catch up.
+struct Tails {
+  std::vector<std::uint8_t> is_detached;  ///< For each star, or none.
+  double time = 0;                        ///< Of their rows, on the field's clock.
+  PhasePoint origin;                      ///< The frame's at that time, as are the next.
+  std::vector<Attractor> attractors;
+
+  bool holds(std::uint32_t row) const { return row < is_detached.size() && is_detached[row] != 0; }
+};
+
 /// All that later steps depend on. A rollback is an assignment, and a checkpoint stores it whole.
 struct State {
   Particles stars;
@@ -67,6 +83,7 @@ struct State {
   std::vector<std::uint8_t> widening;
   /// For each star, or none: how fast the top rung's pull on its body changed in the last step.
   std::vector<Vec3> jerk;
+  Tails tails;
 
   /// In steps of `run.dt` from the start. Steps end on multiples of their length, which differs
   /// from that by a power of two, or else at the end of an interval.

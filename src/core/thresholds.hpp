@@ -153,6 +153,8 @@ inline constexpr double steps_per_top_radius = 7;
 inline constexpr double steps_per_interval = 16;
 /// A changing field takes at least so many steps to change much.
 inline constexpr double changing_steps = 16;
+/// A body or a cloud of the field takes at least so many to pass a star.
+inline constexpr double passing_steps = 4;
 /// The load is what the rungs below and the repeats cost, over the top rung. Halving the step can
 /// pay only above 1. Whether that or doubling it does depends on the cluster, and is tried.
 inline constexpr double heavy_load = 1.2;

@@ -46,6 +46,10 @@ class Renumbering {
   std::vector<std::uint32_t> rows_;
 };
 
+void attach(std::uint32_t row, Tails& tails) {
+  if (tails.holds(row)) tails.is_detached[row] = 0;
+}
+
 /// The bodies whose stars have been changed take their orbits from them anew. One that has lost a
 /// star, or is no longer bound, is left as single stars for the method to regroup.
 void refold(const Changes& changes, double gravitational_constant, State& state) {
@@ -58,13 +62,19 @@ void refold(const Changes& changes, double gravitational_constant, State& state)
     for (const std::uint32_t row : orbits::rows_of(body)) {
       worst = std::max(worst, fate[std::min<std::size_t>(row, fate.size() - 1)]);
     }
-    if (worst != edited) return worst == removed;
+    // Stars that have parted must pull each other again.
+    const auto part = [&] {
+      for (const std::uint32_t row : orbits::rows_of(body)) attach(row, state.tails);
+      return true;
+    };
+    if (worst != edited) return worst == removed && part();
     body.energy -= orbits::inner_energy(orbits::tree_of(body));
     orbits::fold(state.stars, gravitational_constant, body);
     body.energy += orbits::inner_energy(orbits::tree_of(body));
     body.quiet_time = 0;
-    return !std::ranges::all_of(body.orbits,
-                                [](const Orbit& each) { return each.kepler.energy() < 0; });
+    return !std::ranges::all_of(body.orbits, [](const Orbit& each) {
+      return each.kepler.energy() < 0;
+    }) && part();
   });
 }
 
@@ -86,6 +96,7 @@ void append(const Particles& added, State& state) {
     stars.component_names = added.component_names;
   }
   if (!state.widening.empty()) state.widening.resize(count);
+  if (!state.tails.is_detached.empty()) state.tails.is_detached.resize(count);
   state.jerk.clear();
   if (!state.notes.has_left.empty()) state.notes.has_left.resize(count);
   if (!state.notes.drag.members.empty()) state.notes.drag.members.resize(count);
@@ -108,37 +119,52 @@ void apply(const Changes& changes, double gravitational_constant, State& state) 
     if (!stars.position_low.empty()) stars.position_low[row] = star.position_low;
   }
   refold(changes, gravitational_constant, state);
+  // A user may have put any star anywhere.
+  if (changes.account == nullptr &&
+      (changes.added.size() > 0 ||
+       std::ranges::any_of(changes.edits, [](const auto& edit) { return edit.shift != Vec3{}; }))) {
+    state.tails.is_detached.clear();
+  }
   if (changes.added.size() > 0) append(changes.added, state);
   tides.add(1, changes.removed);
   stars.origin.velocity += changes.origin_kick;
   if (!changes.lives.empty()) state.lives = changes.lives;
-  if (changes.removed.empty()) return;
+  std::vector<std::uint8_t>& is_detached = state.tails.is_detached;
+  if (!changes.is_detached.empty()) is_detached = changes.is_detached;
+  if (!changes.removed.empty()) {
+    for (const std::uint32_t row : changes.removed) state.removed_mass += stars.mass[row];
+    state.collisions.clear();  // The stars that have been swallowed are the first to be removed.
+    drop_stars(changes.removed, state);
+  }
+  // A method needs a star.
+  if (std::ranges::count(is_detached, 0) == 0) is_detached.clear();
+}
 
-  const Renumbering renumbering(stars.size(), changes.removed);
-  for (const std::uint32_t row : changes.removed) state.removed_mass += stars.mass[row];
+void drop_stars(const std::vector<std::uint32_t>& rows, State& state) {
+  Particles& stars = state.stars;
+  const Renumbering renumbering(stars.size(), rows);
   for_each_column(stars, [&](const char*, auto& column) { renumbering.compact(column); });
   renumbering.compact(state.lives);
   renumbering.compact(state.notes.has_left);
   renumbering.compact(state.notes.drag.members);
 
   const auto both = [](RowPair& pair) { return std::array{&pair.first, &pair.second}; };
-  state.collisions.clear();  // The stars that have been swallowed are the first to be removed.
+  renumbering.compact(state.tails.is_detached);
   renumbering.compact(state.widening);
   renumbering.compact(state.jerk);
   renumbering.update(state.bound_pairs, both);
   renumbering.update(state.forest, [](Body& body) {
-    boost::container::small_vector<std::uint32_t*, 4> rows{&body.row};
-    for (Orbit& orbit : body.orbits) rows.insert(rows.end(), {&orbit.first, &orbit.second});
-    rows.erase(
-        std::remove_if(rows.begin(), rows.end(), [](auto* row) { return *row == pinned_row; }),
-        rows.end());
-    return rows;
+    boost::container::small_vector<std::uint32_t*, 4> own{&body.row};
+    for (Orbit& orbit : body.orbits) own.insert(own.end(), {&orbit.first, &orbit.second});
+    own.erase(std::remove_if(own.begin(), own.end(), [](auto* row) { return *row == pinned_row; }),
+              own.end());
+    return own;
   });
   renumbering.update(state.notes.binaries, [&](KnownBinary& each) { return both(each.rows); });
   renumbering.update(state.notes.candidates, [](Candidate& each) { return std::array{&each.row}; });
-  renumbering.update(state.flybys, [](Flyby& each) {
-    return std::array{&each.row, &each.other_row};
-  });
+  const auto of_meeting = [](auto& each) { return std::array{&each.row, &each.other_row}; };
+  renumbering.update(state.flybys, of_meeting);
+  renumbering.update(state.collisions, of_meeting);
 }
 
 }  // namespace kickdrift

@@ -28,9 +28,11 @@ struct Changes {
   /// names begins with that of the others.
   Particles added;
 
+  std::vector<std::uint8_t> is_detached;  ///< For all the stars, or none if they stay as they are.
+
   bool alters_stars() const {
     return !edits.empty() || !removed.empty() || !lives.empty() || origin_kick != Vec3{} ||
-           added.size() > 0;
+           added.size() > 0 || !is_detached.empty();
   }
 };
 
@@ -38,5 +40,8 @@ struct Changes {
 /// order, and every row that `state` holds is renumbered. It must be settled. The caller books the
 /// energy.
 void apply(const Changes& changes, double gravitational_constant, State& state);
+
+/// The part of that which takes rows out of everything, and books nothing.
+void drop_stars(const std::vector<std::uint32_t>& rows, State& state);
 
 }  // namespace kickdrift

@@ -39,10 +39,15 @@ StepReport cut_step(Method& method, const Gravity& gravity, const State& now, do
     State settled = state;
     method.settle(settled, /*exactly=*/false);
     FieldClock& clock = state.clock;
-    const double before = external_energy(settled.stars, {}, gravity.history.at(clock));
+    const auto changing_energy = [&] {
+      Field terms;
+      gravity.history.add_terms(clock, terms);
+      return external_energy(settled.stars, terms);
+    };
+    const double before = changing_energy();
     clock.time = cut;
     clock.era = dt > 0 ? cut : std::nextafter(cut, -HUGE_VAL);
-    clock.work += external_energy(settled.stars, {}, gravity.history.at(clock)) - before;
+    clock.work += changing_energy() - before;
     method.enter(state);
     if (!goes_on) return whole;
   }

@@ -172,12 +172,13 @@ Driver::Place Driver::locate(const OutputTime& output) const {
 /// Of its stars, whatever bodies they make.
 double Driver::energy_of(const State& state, std::span<const double> potential) const {
   const Gravity& gravity = parts_.gravity;
-  return total_energy(state.stars, potential, gravity.field, gravity.history.at(state.clock)).total;
+  return total_energy(state.stars, potential, gravity.field_at(state.clock)).total;
 }
 
 void Driver::step() {
   const double from = now_.time;
   const double to = std::min(now_.interval_end, next_multiple(from, now_.tuning.step()));
+  push(KickAt::start, (to - from) / 2, now_);
   const StepReport report = cut_step(parts_.method, parts_.gravity, now_, to - from,
                                      parts_.stepping.dt, /*may_stop=*/true);
   now_.time = report.stopped_after ? std::clamp(std::lerp(from, to, *report.stopped_after),
@@ -185,12 +186,20 @@ void Driver::step() {
                                    : to;
   ++now_.steps;
   note(report, now_);
+  push(KickAt::end, now_.time - (from + to) / 2, now_);
   if (!now_.collisions.empty() || parts_.method.must_retune(now_)) {
     now_.interval_end = now_.time;
     now_.edited_end.reset();
   }
   if (accepted_end_ || is_past_end(from)) return;
   monitor_.note_step(time_to_report(), report.effort, report.roughest, now_.stars);
+}
+
+/// By the user's force, if there is one.
+void Driver::push(KickAt side, double steps, State& state) {
+  if (!parts_.force) return;
+  kick_by(parts_.force, side, steps, parts_.timeline, parts_.gravity.constant, parts_.method,
+          state);
 }
 
 /// Adds what happened in the step that has led to `state`.
@@ -302,7 +311,11 @@ void Driver::open_interval(const Moment& moment, State& state) {
   double patience = HUGE_VAL;
   for (const auto& process : parts_.processes)
     patience = std::min(patience, process->patience(moment));
-  method.retune(moment, state);
+  if (parts_.force) {
+    retune_under_force(method, moment, state);
+  } else {
+    method.retune(moment, state);
+  }
   state.errors = {};
   const double step = std::ldexp(1.0, state.tuning.exponent);
   state.interval_end =
@@ -362,11 +375,13 @@ Sample Driver::sample_ahead(double length) {
   method.leave(now_);
   State shown = now_;
   if (length > 0) {
+    push(KickAt::start, length / 2, shown);
     const StepReport report =
-        cut_step(method, parts_.gravity, now_, length, parts_.stepping.dt, /*may_stop=*/false);
+        cut_step(method, parts_.gravity, shown, length, parts_.stepping.dt, /*may_stop=*/false);
     method.leave(shown);
     shown.time += length;
     note(report, shown);
+    push(KickAt::end, length / 2, shown);
   }
   method.settle(shown, /*exactly=*/true);
   std::vector<double> potential = method.potentials(shown);

@@ -13,6 +13,7 @@
 #include "dynamics/process.hpp"
 #include "dynamics/progress.hpp"
 #include "dynamics/timeline.hpp"
+#include "dynamics/user_force.hpp"
 
 namespace kickdrift {
 
@@ -57,6 +58,7 @@ class Driver {
     Stepping stepping;
     Timeline timeline;
     Processes processes;
+    UserForce force;  ///< May be empty.
   };
 
   Driver(Parts parts, Particles stars, std::vector<Life> lives = {});
@@ -110,6 +112,7 @@ class Driver {
   void begin(State state, bool has_notes);
   double energy_of(const State& state, std::span<const double> potential) const;
   void step();
+  void push(KickAt side, double steps, State& state);
   void note(const StepReport& report, State& state) const;
   bool is_past_end(double time) const;
   double time_to_report() const;

@@ -32,7 +32,8 @@ class Moment {
 
   /// Measured when they are first asked for.
   const Diagnostics& diagnostics() const {
-    if (!diagnostics_) diagnostics_ = measure(state.stars, potential, gravity);
+    if (!diagnostics_)
+      diagnostics_ = measure(state.stars, potential, gravity, state.tails.is_detached);
     return *diagnostics_;
   }
 

@@ -95,13 +95,19 @@ void transfer(auto& archive, EnergyBudget& x) {
 
 void transfer(auto& archive, Work& x) { archive(KD_(total), KD_(repeated), KD_(top), KD_(extra)); }
 
+void transfer(auto& archive, Attractor& x) { archive(KD_(gm), KD_(centre)); }
+
+void transfer(auto& archive, Tails& x) {
+  archive(KD_(is_detached), KD_(time), KD_(origin), KD_(attractors));
+}
+
 void transfer(auto& archive, State& x) {
   archive(KD_(stars), KD_(lives), KD_(forest), KD_(widening), KD_(jerk), KD_(time),
           KD_(interval_end), KD_(intervals), KD_(steps), KD_(edited_end), KD_(tuning),
           KD_(conserved_energy), KD_(exchanged), KD_(restored_energy), KD_(removed_mass),
           KD_(clock.time), KD_(clock.era), KD_(clock.work), KD_(work), KD_(errors.residual),
           KD_(errors.of_positions), KD_(errors.of_pulls), KD_(bound_pairs), KD_(collisions),
-          KD_(flybys), KD_(notes));
+          KD_(flybys), KD_(notes), KD_(tails));
 }
 
 void transfer_all(auto& archive, Progress& x) { archive(KD_(start), KD_(accepted_end), KD_(now)); }
@@ -139,6 +145,8 @@ bool is_sound(const State& state) {
                stars.velocity.size() == n && fits(notes.has_left) && fits(notes.drag.members) &&
                fits(state.lives) && fits(state.widening) && fits(state.jerk) &&
                (tuning.split_radius == 0 || stars.position_low.size() == n);
+  const std::vector<std::uint8_t>& is_detached = state.tails.is_detached;
+  sound &= fits(is_detached) && (is_detached.empty() || std::ranges::count(is_detached, 0) > 0);
   for_each_column(stars, [&](const char*, const auto& column) { sound &= fits(column); });
   std::vector<std::uint8_t> is_taken(n + 1);
   for (const Body& body : state.forest) {

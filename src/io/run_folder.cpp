@@ -34,7 +34,18 @@ std::optional<std::uint64_t> snapshot_index(const std::string& name) {
   return name == snapshot_name(index) ? std::optional(index) : std::nullopt;
 }
 
+bool is_kept_name(std::string_view name) {
+  return name.starts_with(KeptFile::prefix) && name.ends_with(KeptFile::suffix) &&
+         name.size() == KeptFile::prefix.size() + 8 + KeptFile::suffix.size();
+}
+
 }  // namespace
+
+void keep_files(const fs::path& folder, std::span<const KeptFile> kept) {
+  for (const auto& [name, bytes] : kept) {
+    if (!exists(folder / name)) publish_text(folder / name, *bytes);
+  }
+}
 
 fs::path RunFolder::snapshot(std::uint64_t index) const { return path_ / snapshot_name(index); }
 
@@ -50,6 +61,10 @@ std::map<std::uint64_t, fs::path> RunFolder::snapshots() const {
 std::vector<fs::path> RunFolder::files() const {
   std::vector<Path> found{checkpoint(), previous_checkpoint()};
   for (const auto& [index, file] : snapshots()) found.push_back(file);
+  std::error_code missing;
+  for (const fs::directory_entry& entry : fs::directory_iterator(path_, missing)) {
+    if (is_kept_name(entry.path().filename().string())) found.push_back(entry.path());
+  }
   found.insert(found.end(), {diagnostics(), events(), scenario()});
   std::erase_if(found, [](const Path& file) { return !exists(symlink_status(file)); });
   return found;
@@ -59,13 +74,15 @@ bool RunFolder::has_own_scenario() const {
   return is_regular_file(scenario()) && file_starts_with(scenario(), scenario_mark);
 }
 
-void RunFolder::write_scenario(std::string_view text) const {
+void RunFolder::write_scenario(std::string_view text, std::span<const KeptFile> kept) const {
   publish_text(scenario(), fmt::format("{}\n{}", scenario_mark, text));
+  keep_files(path_, kept);
 }
 
 bool RunFolder::is_own(const Path& file) const {
   if (!is_regular_file(file)) return false;
   if (file == scenario()) return has_own_scenario();
+  if (is_kept_name(file.filename().string())) return true;
   if (is_empty(file)) return has_own_scenario();
   if (file == diagnostics() || file == events()) {
     return file_starts_with(file, LogFile::time_column);
@@ -159,7 +176,8 @@ void RunFolder::remove_temporaries() const {
     const std::string hidden = entry.path().stem();
     if (entry.path().extension() != ".tmp" || !hidden.starts_with('.')) continue;
     const std::string name = hidden.substr(1);
-    if (snapshot_index(name) || path_ / name == checkpoint() || path_ / name == scenario()) {
+    if (snapshot_index(name) || is_kept_name(name) || path_ / name == checkpoint() ||
+        path_ / name == scenario()) {
       remove(entry.path());
     }
   }

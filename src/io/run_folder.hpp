@@ -3,9 +3,11 @@
 #include <filesystem>
 #include <map>
 #include <optional>
+#include <span>
 #include <string_view>
 #include <vector>
 
+#include "io/kept_file.hpp"
 #include "io/publish.hpp"
 
 namespace kickdrift {
@@ -36,7 +38,8 @@ class RunFolder {
 
   /// Whether scenario.toml is there, and is one that a run wrote.
   bool has_own_scenario() const;
-  void write_scenario(std::string_view text) const;
+  /// With the copies of the files that its fields read.
+  void write_scenario(std::string_view text, std::span<const KeptFile> kept) const;
 
   /// Throws InputError unless a new run can write here. With `overwrite` it may replace an earlier
   /// run's files, but never `input`, or a file that kickdrift did not write.
@@ -72,5 +75,8 @@ class RunFolder {
   Path path_;
   std::optional<Descriptor> lock_;
 };
+
+/// Writes those that the folder lacks.
+void keep_files(const std::filesystem::path& folder, std::span<const KeptFile> kept);
 
 }  // namespace kickdrift

@@ -225,8 +225,8 @@ double size_error(const Particles& stars, const BirthRecord& birth) {
   for (double& each : potential) each *= constants::gravity;
   Gravity gravity{.constant = constants::gravity};
   if (birth.gas_mass > 0) {
-    gravity.changing.emplace_back(
-        GasCloud{constants::gravity * birth.gas_mass, birth.gas_scale_radius});
+    gravity.field.emplace_back(Plummer{constants::gravity * birth.gas_mass, birth.gas_scale_radius},
+                               Role::gas);
   }
   return measure(stars, potential, gravity).half_mass_radius /
          (birth.gas_scale_radius * plummer_half_mass_radius);

@@ -1,7 +1,7 @@
 // What other bodies do to an orbit, and whether it can be averaged or will last under that.
 #pragma once
 
-#include "core/changing_potentials.hpp"
+#include "core/potentials.hpp"
 #include "orbits/forest.hpp"
 
 namespace kickdrift::orbits {

@@ -65,7 +65,7 @@ class DissolutionStop final : public Process {
     const PhasePoint& centre = now.diagnostics().centre;
     const double to_apocentre =
         time_to_apocentre({origin.position + centre.position, origin.velocity + centre.velocity},
-                          now.gravity.field, now.timeline.direction());
+                          terms_in(now.gravity.field, Role::galaxy), now.timeline.direction());
     return units_.to_clock(least_wait * henon_time_ + to_apocentre);
   }
 

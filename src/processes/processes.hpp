@@ -25,7 +25,7 @@ std::unique_ptr<Process> make_ejection_log(RunUnits units);
 std::unique_ptr<Process> make_dissolution_stop(double fraction, const HenonUnits& henon,
                                                RunUnits units);
 
-/// Slows the members by dynamical friction against the matter of the static field.
+/// Slows the members by dynamical friction against the galaxy's matter.
 std::unique_ptr<Process> make_friction(RunUnits units);
 
 /// Whether there are enough members for their centre to be that of a cluster.
@@ -34,6 +34,10 @@ inline bool has_centre(const Diagnostics& cluster) { return cluster.bound_count 
 /// Until time 0, kicks the frame so that the cluster's centre keeps to an `orbit`, which is a
 /// function of the time on the user's clock.
 std::unique_ptr<Process> make_steering(std::function<PhasePoint(double)> orbit);
+
+/// Detaches the bodies that are no members and stay farther than `distance` from the stars that
+/// pull, and lets them rejoin when they come back.
+std::unique_ptr<Process> make_detachment(double distance, RunUnits units);
 
 /// Removes the bodies that are no members, and are farther than `distance` from the centre.
 std::unique_ptr<Process> make_escaper_removal(double distance);

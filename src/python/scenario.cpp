@@ -35,14 +35,38 @@ nb::dict describe_scenario(const nb::bytes& name, const std::optional<std::strin
 }
 
 /// The Sun's position and velocity at `time`, in the field of a scenario that a run has stored.
-nb::tuple sun_at(const std::string& scenario, nb::handle at_time_zero, double time) {
+/// `folder` may hold the run's copies of its tables. No cloud is known to have met the Sun.
+nb::tuple sun_at(const std::string& scenario, const nb::bytes& folder, nb::handle at_time_zero,
+                 double time) {
   const RunUnits units{.physical = true};
-  Document document(scenario, "the snapshot's scenario");
-  const Settings settings = StatedSettings(document, units, 0).in({units});
+  Document document(scenario, "the snapshot's scenario",
+                    std::string(folder.c_str(), folder.size()));
+  Settings settings = StatedSettings(document, units, 0).in({units});
+  std::erase_if(settings.gravity.history.laws,
+                [](const TermLaw& law) { return std::holds_alternative<Clouds>(law.term.shape); });
   const std::vector<Vec3> given = vectors_of(at_time_zero);
   const PhasePoint sun =
       GalacticPath({given.at(0), given.at(1)}, settings.gravity, units.from_clock(time)).at_end();
   return nb::make_tuple(array_of(sun.position), array_of(sun.velocity));
+}
+
+/// The potential and the acceleration of a scenario's fields at these places, at a time on its
+/// clock.
+nb::tuple field_at(const nb::bytes& name, const std::optional<std::string>& text,
+                   const std::vector<std::string>& settings, bool is_physical, double time,
+                   nb::handle places) {
+  const RunUnits units{is_physical};
+  Document document = scenario_of(name, text, settings);
+  Gravity gravity{.constant = units.gravitational_constant()};
+  StatedField(document, units).add_to(gravity, {units}, units.from_clock(time));
+  document.refuse_unused("field");
+  std::vector<double> potential;
+  std::vector<Vec3> acceleration;
+  for (const Vec3 place : vectors_of(places)) {
+    potential.push_back(field_potential(gravity.field, place));
+    acceleration.push_back(field_acceleration(gravity.field, place));
+  }
+  return nb::make_tuple(array_of(std::move(potential)), array_of(acceleration));
 }
 
 }  // namespace
@@ -57,6 +81,8 @@ void bind_scenario(nb::module_& module) {
   module.def("describe_scenario", describe_scenario, nb::arg("name"), nb::arg("text").none(),
              nb::arg("settings"));
   module.def("sun_at", sun_at);
+  module.def("field_at", field_at, nb::arg("name"), nb::arg("text").none(), nb::arg("settings"),
+             nb::arg("is_physical"), nb::arg("time"), nb::arg("places"));
   nb::class_<Prior>(module, "Prior")
       .def(nb::init<std::string_view>())
       .def_prop_ro("key", &Prior::key)

@@ -101,14 +101,25 @@ Texts lines_of(const Events& events, std::size_t first, const LiveRun& run) {
   return lines;
 }
 
+/// The package keeps `function` alive for as long as the run, and has it check what it returns.
+UserForce force_from(nb::handle function) {
+  if (function.is_none()) return {};
+  return [function](double time, const std::vector<Vec3>& position,
+                    const std::vector<Vec3>& velocity) {
+    const nb::gil_scoped_acquire acquire;
+    return vectors_of(function(time, array_of(position), array_of(velocity)));
+  };
+}
+
 void start(LiveRun* run, const nb::bytes& name, const std::optional<std::string>& text,
            const Texts& settings, const std::optional<nb::dict>& stars, const std::string& backend,
-           std::optional<int> device, std::optional<int> threads) {
+           std::optional<int> device, std::optional<int> threads, nb::handle function) {
   const Document document = scenario_of(name, text, settings);
   const Snapshot given = stars ? given_stars(*stars) : Snapshot{};
   const Snapshot* arrays = stars ? &given : nullptr;
+  const UserForce force = force_from(function);
   const nb::gil_scoped_release release;
-  new (run) LiveRun(document, {backend, device, threads}, arrays);
+  new (run) LiveRun(document, {backend, device, threads}, arrays, force);
 }
 
 void advance_to(LiveRun& run, double time) {
@@ -151,7 +162,7 @@ void bind_simulation(nb::module_& module) {
   nb::class_<LiveRun>(module, "LiveRun")
       .def("__init__", start, nb::arg("name"), nb::arg("text").none(), nb::arg("settings"),
            nb::arg("stars").none(), nb::arg("backend"), nb::arg("device").none(),
-           nb::arg("threads").none())
+           nb::arg("threads").none(), nb::arg("force").none())
       .def("advance_to", advance_to)
       .def("fields", fields_of)
       .def("diagnostics", diagnostics_of)

@@ -68,13 +68,14 @@ void advise_on_settings(const Setup& setup, const Hardware& hardware, Reporter& 
 void advise_on_patterns(const PhasePoint& orbit, const FieldHistory& history,
                         std::vector<std::string>& warnings) {
   const Vec3 momentum = cross(orbit.position, orbit.velocity);
-  const auto is_against = [&](const auto& pattern) {
-    return momentum.z * pattern.law.speed > 0.95 * norm(momentum) * std::abs(pattern.law.speed);
+  const auto is_against = [&](const TermLaw& law) {
+    const double speed = std::holds_alternative<Clouds>(law.term.shape) ? 1 : law.speed;
+    return !law.path && momentum.z * speed > 0.95 * norm(momentum) * std::abs(speed);
   };
-  if (std::ranges::any_of(history.bars, is_against) ||
-      std::ranges::any_of(history.arms, is_against)) {
+  if (std::ranges::any_of(history.laws, is_against)) {
     warnings.emplace_back(
-        "the cluster circles against the bar or the arms; a positive pattern_speed turns as the "
+        "the cluster circles against the bar, the arms or the clouds; clouds and a positive "
+        "pattern_speed turn as the "
         "Milky Way does, toward +y at negative x");
   }
 }

@@ -20,8 +20,7 @@ double tide_at_birth(const GeneratedCluster& cluster, const Settings& preview,
       (cluster.model.filling.value().is_of_tidal_radius ? ".roche_filling" : ".jacobi_filling");
   PhasePoint origin = preview.orbit ? preview.orbit->at_time_zero : PhasePoint{};
   const Gravity& gravity = preview.gravity;
-  const Vec3 pull = field_acceleration(gravity.field, origin.position) +
-                    changing_pull(gravity.changing, origin.position, {}).acceleration;
+  const Vec3 pull = field_acceleration(gravity.field, origin.position);
   if (std::isnan(preview.start) || !is_finite(origin.velocity + pull)) {
     document.refuse(key,
                     "the orbit, the field and the start set the cluster's size, so they cannot be "
@@ -33,7 +32,7 @@ double tide_at_birth(const GeneratedCluster& cluster, const Settings& preview,
         "with friction, where a rewound cluster starts depends on its size; give half_mass_radius");
   }
   if (preview.orbit) origin = follow_orbit(origin, gravity);
-  const double strength = tidal_strength(gravity, origin.position + cluster.offset.position);
+  const double strength = tidal_strength(gravity.field, origin, cluster.offset.position);
   if (strength > 0) return strength;
   document.refuse(key,
                   "no tide pulls the cluster apart where it starts; it needs a [[field]] and a "

@@ -7,6 +7,7 @@
 #include "analysis/averages.hpp"
 #include "analysis/tides.hpp"
 #include "dynamics/fixed/scheduler.hpp"
+#include "dynamics/passages.hpp"
 
 namespace kickdrift {
 namespace {
@@ -68,7 +69,8 @@ double default_fixed_step(const InitialState& state) {
     longest = std::min(softening / 4, std::sqrt(std::pow(softening, 3) / heaviest) / 8);
     longest = std::clamp(longest, 1.0 / 16384, 1.0 / 128);
   }
-  longest = std::min(longest, median_orbital_time(state.stars, gravity.field) / unit / 32);
+  longest = std::min(
+      longest, median_orbital_time(state.stars, terms_in(gravity.field, Role::galaxy)) / unit / 32);
   return std::ldexp(unit, std::ilogb(longest));
 }
 
@@ -77,10 +79,11 @@ double step_for_changing_field(const InitialState& state, double dt) {
   const Gravity& gravity = state.settings.gravity;
   double shortest = gravity.history.shortest_time();
   const Vec3 typical{state.measurement.diagnostics.bound_half_mass_radius, 0, 0};
-  if (const double pull = norm(gas_at(gravity.changing, typical).acceleration); pull > 0) {
+  if (const double pull = norm(acceleration_by(Role::gas, gravity.field, {}, typical)); pull > 0) {
     shortest = std::min(shortest, std::sqrt(typical.x / pull));
   }
-  while (dt > shortest / steps_per_radian) dt /= 2;
+  const double passing = step_for_passages(gravity, centre_in_galaxy(state.stars));
+  while (dt > std::min(shortest / steps_per_radian, passing)) dt /= 2;
   return dt;
 }
 
@@ -89,7 +92,7 @@ double step_for_orbit(const InitialState& state, const Recipe& recipe, double dt
   constexpr int most_halvings = 12;
   constexpr double radians = 6;  // Any orbit passes its pericentre.
   constexpr double most_steps = 4096;
-  const Field& field = state.settings.gravity.field;
+  const Field field = terms_in(state.settings.gravity.field, Role::galaxy);
   const PhasePoint start = centre_in_galaxy(state.stars);
   const double duration = radians * orbital_time(field, start.position);
   if (!std::isfinite(duration)) return dt;

@@ -88,7 +88,7 @@ RunStatus evolve(Run& run, const RunFolder& folder, const Job& job,
   advise_on_settings(setup, run.hardware(), reporter);
 
   const bool is_new = !resumed;
-  on_leader(team, [&] { folder.write_scenario(setup.scenario); });
+  on_leader(team, [&] { folder.write_scenario(setup.scenario, setup.settings.field_files); });
   Recorder recorder(run, folder, team, std::move(resumed));
   if (is_new) recorder.record(run.advance(0).value());
   const double now = recorder.checkpoint_last_output();

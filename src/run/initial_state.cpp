@@ -52,7 +52,7 @@ void require_matter(const Particles& stars, const Field& field, const Document& 
   const Vec3 centre = stars.origin.position + centre_of_mass(stars).position;
   if (source_density(field, centre) > 0) return;
   document.refuse("gravity.dynamical_friction",
-                  "no static [[field]] has any matter where the cluster starts");
+                  "no [[field]] round the galactic centre has any matter where the cluster starts");
 }
 
 }  // namespace

@@ -20,11 +20,11 @@ Gravity gravity_of(Inspection& found) {
   Gravity gravity{.constant = snapshot.units.gravitational_constant(),
                   .softening = snapshot.softening};
   try {
-    Document document(snapshot.scenario, "its scenario");
+    Document document(snapshot.scenario, "its scenario", found.file.parent_path());
     Gravity whole = gravity;
-    read_field(document, snapshot.units)({snapshot.units, snapshot.henon}, whole);
-    whole.history.start = snapshot.units.from_clock(snapshot.time);
-    return whole.at({});
+    StatedField(document, snapshot.units)
+        .add_to(whole, {snapshot.units, snapshot.henon}, snapshot.units.from_clock(snapshot.time));
+    return whole;
   } catch (const InputError& error) {
     // Other programs, and later releases, may write this format with scenarios of their own.
     found.loaded.warnings.push_back(found.file.string() +

@@ -63,12 +63,15 @@ struct LiveRun::Threads : tbb::task_arena {
   using task_arena::task_arena;
 };
 
-LiveRun::LiveRun(const Document& document, const Placement& placement, const Snapshot* stars)
+LiveRun::LiveRun(const Document& document, const Placement& placement, const Snapshot* stars,
+                 const UserForce& force)
     : threads_(std::make_unique<Threads>(threads_for(placement))) {
   const Hardware hardware = offered_by(placement);
   if (stars != nullptr) require_whole_columns(stars->stars);
   threads_->execute([&] {
-    run_.emplace(set_up_live(document, hardware, stars), hardware);
+    Setup whole = set_up_live(document, hardware, stars);
+    whole.force = force;
+    run_.emplace(std::move(whole), hardware);
     pause_at(run_->advance(0).value());
   });
   WarningList advice;
@@ -211,7 +214,8 @@ void LiveRun::save(const std::filesystem::path& path, bool overwrite) const {
     if (exists(path) && (!is_regular_file(path) || kind_of_file(path) != FileKind::snapshot)) {
       refuse("is in the way, and is not a snapshot; move it, or choose another name");
     }
-    return write_snapshot(path, state);
+    write_snapshot(path, state);
+    return keep_files(path.parent_path(), setup().settings.field_files);
   }
   RunFolder folder(path);
   folder.require_free(/*overwrite=*/true);
@@ -221,7 +225,7 @@ void LiveRun::save(const std::filesystem::path& path, bool overwrite) const {
   }
   const RunFolder draft = folder.begin_replacement();
   try {
-    draft.write_scenario(setup().scenario);
+    draft.write_scenario(setup().scenario, setup().settings.field_files);
     LogFile rows(draft.diagnostics(), "nan");
     rows.append(cells_of(diagnostics()));
     rows.sync();

@@ -15,7 +15,8 @@ namespace kickdrift {
 class LiveRun {
  public:
   /// `stars`, if they are given, stand in for a cluster's model.
-  LiveRun(const Document& document, const Placement& placement, const Snapshot* stars = nullptr);
+  LiveRun(const Document& document, const Placement& placement, const Snapshot* stars = nullptr,
+          const UserForce& force = {});
   ~LiveRun();
 
   /// False if it has stopped short. `must_stop`, which may be empty, is asked many times a second.

@@ -12,7 +12,7 @@ namespace {
 bool repeat_stretch(const std::optional<Snapshot>& from, const Snapshot& to, const RunFolder& draft,
                     const Job& job) {
   const Ledger& goal = to.restart->ledger;
-  const Document scenario(to.scenario, "the stored scenario");
+  const Document scenario(to.scenario, "the stored scenario", draft.path().parent_path());
   Hardware alone = job.hardware;
   alone.team = std::make_shared<Team>();
   Run run(from ? set_up_again(scenario, *from) : set_up(scenario, alone), alone,

@@ -38,10 +38,9 @@ PhasePoint GalacticPath::follow(const PhasePoint& from, double begin, double end
   int evaluations = 0;
   const auto rates = [&](const OrbitPoint& now, OrbitPoint& rate, double time) {
     const PhasePoint point = point_of(now);
-    const ChangingField changing = gravity_.history.at({time - start, time - start});
-    Vec3 pull = field_acceleration(gravity_.field, point.position) +
-                changing_pull(changing, point.position, {}).acceleration;
-    if (satellite_.gm > 0) pull += friction(gravity_.field, satellite_, point);
+    const Field field = gravity_.field_at({time - start, time - start});
+    Vec3 pull = field_acceleration(field, point.position);
+    if (satellite_.gm > 0) pull += friction(field, satellite_, point);
     if (++evaluations > most_evaluations || !is_finite(pull)) {
       throw InputError(
           "cluster.orbit cannot be followed from time 0 to the start: it falls into the field's "

@@ -32,6 +32,10 @@ std::vector<Column> diagnostics_row(const Setup& setup, const Output& output, do
   add("repeated_work", output.sample.rest.work.repeated);
   add("removed_mass", output.sample.removed_mass);
   add("star_count", static_cast<double>(output.sample.stars.size()));
+  if (setup.settings.detach_beyond) {
+    add("detached_count",
+        static_cast<double>(std::ranges::count(output.sample.rest.tails.is_detached, 1)));
+  }
   if (setup.arrival) {
     add("orbit_offset", output.miss.distance);
     add("orbit_offset_speed", output.miss.speed);
@@ -90,8 +94,9 @@ void add_surroundings(Snapshot& snapshot, const Diagnostics& measured, const Gra
   snapshot.external_potential.resize(count);
   snapshot.tidal_strength.resize(count);
   for_each_index(count, /*grain=*/512, [&](std::size_t i) {
-    snapshot.external_potential[i] = external_potential(stars, i, gravity.field, gravity.changing);
-    snapshot.tidal_strength[i] = tidal_strength(gravity, stars.origin.position + stars.position[i]);
+    snapshot.external_potential[i] =
+        field_potential(gravity.field, stars.origin.position, stars.position[i]);
+    snapshot.tidal_strength[i] = tidal_strength(gravity.field, stars.origin, stars.position[i]);
   });
   Clusters clusters = find_clusters(stars, measured, gravity);
   if (!clusters.other_centres.empty()) snapshot.cluster = std::move(clusters.of_star);

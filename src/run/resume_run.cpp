@@ -84,7 +84,7 @@ RunStatus start_over(const RunFolder& folder, const Recovery& recovery,
                                  recovery.faults.empty() ? "" : ": " + recovery.faults.front()));
   }
   const Document scenario = Document::from_file(folder.scenario());
-  if (has_edits(folder.events(), scenario.has("escapers"))) {
+  if (has_edits(folder.events(), scenario.has("escapers.remove_beyond"))) {
     throw InputError(
         fmt::format("{} holds no whole state, and its scenario lacks the edits that events.csv "
                     "lists; restore a "
@@ -182,7 +182,7 @@ RunStatus branch_run(const RunFolder& source, const fs::path& snapshot, RunFolde
     if (exists(source.events())) copy(source.events(), folder.events());
     const bool is_checkpoint = snapshot.filename().string().starts_with("checkpoint");
     copy(snapshot, is_checkpoint ? folder.checkpoint() : folder.snapshot(state.index));
-    folder.write_scenario(setup.scenario);
+    folder.write_scenario(setup.scenario, setup.settings.field_files);
   });
 }
 

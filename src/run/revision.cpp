@@ -4,7 +4,7 @@ namespace kickdrift {
 
 Revision revise(const Snapshot& state, const std::filesystem::path& file, const RunFolder& folder,
                 std::span<const std::string> changes) {
-  const Document stored(state.scenario, file.string());
+  const Document stored(state.scenario, file.string(), file.parent_path());
   Revision revision{
       (folder.has_own_scenario() ? Document::from_file(folder.scenario()) : stored).with(changes)};
   revision.was_nested = stored.has("run.split_radius");

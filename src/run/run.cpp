@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "core/version.hpp"
+#include "dynamics/tails/detaching.hpp"
 #include "kernels/reference.hpp"
 #include "processes/processes.hpp"
 #include "run/faster_processor.hpp"
@@ -47,6 +48,16 @@ Stepping stepping_of(const Setup& setup) {
   return stepping;
 }
 
+std::unique_ptr<Method> method_for(const Setup& setup, Backend& backend) {
+  const Integrator& integrator = *setup.settings.integrator;
+  const Stepping stepping = stepping_of(setup);
+  std::unique_ptr<Method> method = integrator.make(backend, *integrator.recipe, stepping);
+  if (const auto distance = setup.settings.detach_beyond) {
+    return tails::with_detached_tails(std::move(method), backend.gravity(), stepping, *distance);
+  }
+  return method;
+}
+
 /// In the order in which they act. Those that only watch come together, and share one census.
 Processes processes_of(const Setup& setup) {
   const Settings& settings = setup.settings;
@@ -66,6 +77,8 @@ Processes processes_of(const Setup& setup) {
         make_steering([orbit = *arrival](double time) { return orbit.orbit_at(time); }));
   }
   if (settings.remove_beyond) processes.push_back(make_escaper_removal(*settings.remove_beyond));
+  if (const auto distance = settings.detach_beyond)
+    processes.push_back(make_detachment(*distance, setup.units.run));
   return processes;
 }
 
@@ -102,8 +115,7 @@ Run::Run(Setup setup, const Hardware& hardware, const std::optional<Restart>& re
       next_(setup_.timeline.first()) {
   setup_.spares_gpu = hardware_.processor != hardware.processor;
   check_first_forces(*backend_, setup_.stars, setup_.settings.split_radius, hardware_.processor);
-  const Integrator& integrator = *setup_.settings.integrator;
-  method_ = integrator.make(*backend_, *integrator.recipe, stepping_of(setup_));
+  method_ = method_for(setup_, *backend_);
   if (restart) {
     resume(*restart);
   } else {
@@ -113,8 +125,8 @@ Run::Run(Setup setup, const Hardware& hardware, const std::optional<Restart>& re
 }
 
 Driver::Parts Run::parts() {
-  return {*method_, backend_->gravity(), stepping_of(setup_), setup_.timeline,
-          processes_of(setup_)};
+  return {*method_,        backend_->gravity(),  stepping_of(setup_),
+          setup_.timeline, processes_of(setup_), setup_.force};
 }
 
 void Run::resume(const Restart& restart) {
@@ -180,15 +192,15 @@ void Run::rescale(double energy_scale) {
   Restart now = restart();
   now.ledger.initial_energy += now.ledger.energy_error * (setup_.energy_scale - energy_scale);
   setup_.energy_scale = energy_scale;
-  const Integrator& integrator = *setup_.settings.integrator;
   driver_.reset();
-  method_ = integrator.make(*backend_, *integrator.recipe, stepping_of(setup_));
+  method_ = method_for(setup_, *backend_);
   resume(now);
 }
 
 Output Run::account_for(const OutputTime& when, Sample sample, bool is_edited) {
   const Gravity gravity = setup_.settings.gravity.at(sample.clock);
-  Diagnostics diagnostics = measure(sample.stars, sample.potential, gravity);
+  Diagnostics diagnostics =
+      measure(sample.stars, sample.potential, gravity, sample.rest.tails.is_detached);
   Miss miss;
   if (setup_.arrival && !is_edited) {
     miss = setup_.arrival->correct(when.time, sample, diagnostics, gravity);

@@ -30,6 +30,7 @@ struct Setup {
   bool makes_binaries = false;
   double cost_of_orbit = 1;  ///< How many times shorter the field made the default step.
   bool spares_gpu = false;   ///< Whether `Run` has taken the CPU, as faster than the GPU on offer.
+  UserForce force;           ///< Of a live simulation. It may be empty.
   BackendTimes* times = nullptr;      ///< For the benchmark.
   std::vector<std::string> warnings;  ///< About the stars.
 };

@@ -14,7 +14,10 @@ std::filesystem::path star_file_of(Document document) {
 Snapshot replace_earlier_run(Run& run, const RunFolder& folder, Team& team) {
   const RunFolder draft = folder.draft();
   try {
-    on_leader(team, [&] { folder.begin_replacement().write_scenario(run.setup().scenario); });
+    on_leader(team, [&] {
+      folder.begin_replacement().write_scenario(run.setup().scenario,
+                                                run.setup().settings.field_files);
+    });
     Recorder recorder(run, draft, team, {});
     recorder.record(run.advance(0).value());
     on_leader(team, [&] { folder.commit_replacement(); });

@@ -19,7 +19,7 @@
 namespace kickdrift {
 
 Document::Document(std::string_view text, std::string source, const std::filesystem::path& folder)
-    : source_(std::move(source)) {
+    : source_(std::move(source)), home_(folder) {
   for (Assignment& each : parse_toml(text, source_)) {
     const std::string place = fmt::format("{}:{}", source_, each.line);
     const std::string key = known_key(each, place).text();

@@ -40,6 +40,9 @@ class Document {
   /// What a relative path under `key` starts from.
   std::filesystem::path folder_of(const std::string& key) const { return entries_.at(key).folder; }
 
+  /// The folder that the text came from.
+  const std::filesystem::path& home() const { return home_; }
+
   /// The file and line of a key or a table that is there.
   std::string place_of(const std::string& key) const { return entries_.at(key).place; }
 
@@ -81,6 +84,7 @@ class Document {
   void add(const std::string& key, Entry entry);
 
   std::string source_;
+  std::filesystem::path home_;
   std::map<std::string, Entry> entries_;
 };
 

@@ -19,12 +19,13 @@ std::uint32_t checksum_of_file(const std::filesystem::path& path) {
   return crc.checksum();
 }
 
-void require_checksum(Section& table, std::uint32_t found, std::string_view what) {
-  table.fallback("checksum", {std::int64_t{found}});
-  if (table.integer("checksum", 0, UINT32_MAX) == found) return;
-  table.refuse("checksum", fmt::format("{} has changed since that was written; restore it, or "
-                                       "remove this key for a new run",
-                                       what));
+void require_checksum(Section& table, std::uint32_t found, std::string_view what,
+                      std::string_view key) {
+  table.fallback(key, {std::int64_t{found}});
+  if (table.integer(key, 0, UINT32_MAX) == found) return;
+  table.refuse(key, fmt::format("{} has changed since that was written; restore it, or "
+                                "remove this key for a new run",
+                                what));
 }
 
 std::map<std::string, std::filesystem::path> input_files(Document scenario) {
@@ -37,7 +38,10 @@ std::map<std::string, std::filesystem::path> input_files(Document scenario) {
   add({scenario, "cluster"}, "path");
   add({scenario, "cluster"}, "catalogue");
   add({scenario, "stellar_evolution"}, "tracks");
-  for (const Section& field : Section(scenario, "field").repeats()) add(field, "path");
+  for (const Section& field : Section(scenario, "field").repeats()) {
+    add(field, "path");
+    add(field, "trajectory");
+  }
   return files;
 }
 

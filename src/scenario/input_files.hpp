@@ -12,9 +12,10 @@ namespace kickdrift {
 /// The CRC-32 of its bytes. Throws InputError if it cannot be read.
 std::uint32_t checksum_of_file(const std::filesystem::path& path);
 
-/// Writes `found` to the key `checksum` of the table, or refuses one that says otherwise. `what`
+/// Writes `found` to that `key` of the table, or refuses one that says otherwise. `what`
 /// is the file, in words.
-void require_checksum(Section& table, std::uint32_t found, std::string_view what);
+void require_checksum(Section& table, std::uint32_t found, std::string_view what,
+                      std::string_view key = "checksum");
 
 /// Each file that the scenario names, under the name as it is written there.
 std::map<std::string, std::filesystem::path> input_files(Document scenario);

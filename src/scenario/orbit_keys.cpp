@@ -42,16 +42,15 @@ GalacticOrbit StatedOrbit::in(const UnitSystem& units, const std::optional<Phase
   return orbit;
 }
 
-std::optional<StatedPoint> read_sun(Document& document, RunUnits units) {
+std::optional<StatedPoint> read_sun(Document& document, RunUnits units, const StatedField& field) {
   Section sun(document, "sun", units);
   const bool wanted = sun.exists() || document.has("cluster.orbit") || document.has("field[0]");
   if (!units.physical || !wanted) return std::nullopt;
-  sun.fallback("position", list_of(usual_sun.position, measures::length));
-  sun.fallback("velocity", list_of(usual_sun.velocity, measures::velocity));
-  StatedPoint point = read_point(sun);
-  const Vec3 position = point.position.in({units});
+  sun.fallback("position", list_of(field.sun_position(), measures::length));
+  const Vec3 position = sun.vector("position", measures::length).in({units});
   if (position.x == 0 && position.y == 0) sun.refuse("position", "must be off the galaxy's axis");
-  return point;
+  sun.fallback("velocity", list_of(field.sun_velocity(position), measures::velocity));
+  return read_point(sun);
 }
 
 std::optional<StatedOrbit> read_orbit(Document& document, RunUnits units) {

@@ -4,6 +4,7 @@
 #include <variant>
 
 #include "kickdrift/particles.hpp"
+#include "scenario/field_keys.hpp"
 #include "scenario/section.hpp"
 #include "scenario/sky.hpp"
 
@@ -35,7 +36,7 @@ struct StatedOrbit {
 };
 
 /// Only a physical run with an orbit, a field or a [sun] has one.
-std::optional<StatedPoint> read_sun(Document& document, RunUnits units);
+std::optional<StatedPoint> read_sun(Document& document, RunUnits units, const StatedField& field);
 
 std::optional<StatedOrbit> read_orbit(Document& document, RunUnits units);
 

@@ -7,6 +7,7 @@
 #include <map>
 #include <numbers>
 
+#include "scenario/field_keys.hpp"
 #include "scenario/section.hpp"
 #include "scenario/text.hpp"
 
@@ -71,7 +72,7 @@ void fill_in_orbit(Section& orbit, const RealCluster& real) {
   require_same_place(orbit, real);
 }
 
-/// A bar, arms and gas only add to a galaxy. Any other field takes the Milky Way's place.
+/// The Milky Way, unless a field takes its place.
 void fill_in_galaxy(Document& document) {
   for (std::size_t k = 0;; ++k) {
     Section field(document, fmt::format("field[{}]", k));
@@ -79,8 +80,7 @@ void fill_in_galaxy(Document& document) {
       field.fallback("kind", {"mw2014"});
       return;
     }
-    const std::string kind = field.has("kind") ? text::folded(field.text("kind")) : "";
-    if (kind != "bar" && kind != "spiral_arms" && kind != "gas") return;
+    if (is_galaxy(field)) return;
   }
 }
 

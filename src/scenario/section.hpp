@@ -24,6 +24,8 @@ class Section {
   Section in_units(RunUnits units) const { return {document_, table_, units}; }
   RunUnits units() const { return units_; }
   const std::string& name() const { return table_; }
+  const std::filesystem::path& home() const { return document_.home(); }
+  std::string subject(std::string_view name) const { return document_.subject(key(name)); }
 
   /// The tables of this name, as [[field]].
   std::vector<Section> repeats() const;

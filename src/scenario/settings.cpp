@@ -77,19 +77,31 @@ void check_interval(const Document& document, const std::string& key,
   }
 }
 
-void check_tides(const Document& document, const Settings& settings) {
+void check_span(const Document& document, const Settings& settings,
+                const std::vector<double>& times, std::string_view table) {
   const RunUnits units{settings.gravity.constant != 1};
-  for (const auto& table : settings.gravity.history.tides) {
-    const double first = units.to_clock(table->times().front());
-    const double last = units.to_clock(table->times().back());
-    const double rounding = 1e-12 * (last - first);
-    for (const auto& [key, time] :
-         {std::pair{"run.start", settings.start}, {"run.end", settings.end.value_or(first)}}) {
-      if (time < first - rounding || time > last + rounding) {
-        document.refuse(key, fmt::format("the table of tidal tensors covers only {:g} to {:g}{}",
-                                         first, last, units.clock_label()));
-      }
-    }
+  const double first = units.to_clock(times.front());
+  const double last = units.to_clock(times.back());
+  const double rounding = 1e-12 * (last - first);
+  const auto check = [&](const char* key, double time, std::string_view more = "") {
+    if (!(time < first - rounding || time > last + rounding)) return;
+    document.refuse(key, fmt::format("{} covers only {:g} to {:g}{}{}", table, first, last,
+                                     units.clock_label(), more));
+  };
+  check(settings.orbit && settings.orbit->rewind ? "cluster.orbit.rewind" : "run.start",
+        settings.start);
+  check("run.end", settings.end.value_or(first));
+  // A tensor does not move the cluster.
+  if (settings.orbit && table == "the trajectory")
+    check("cluster.orbit", 0, ", and an orbit is given at time 0");
+}
+
+void check_tables(const Document& document, const Settings& settings) {
+  for (const TermLaw& law : settings.gravity.history.laws) {
+    if (law.tensors)
+      check_span(document, settings, law.tensors->times(), "the table of tidal tensors");
+    if (law.path && !law.path->joints.empty())
+      check_span(document, settings, law.path->joints, "the trajectory");
   }
 }
 
@@ -97,8 +109,8 @@ void check_tides(const Document& document, const Settings& settings) {
 
 StatedSettings::StatedSettings(Document& document, RunUnits units, double file_time)
     : orbit_(read_orbit(document, units)),
-      sun_(read_sun(document, units)),
-      field_(read_field(document, units)) {
+      field_(document, units),
+      sun_(read_sun(document, units, field_)) {
   Section gravity(document, "gravity", units);
   Section run(document, "run", units);
   const Section output(document, "output", units);
@@ -109,8 +121,9 @@ StatedSettings::StatedSettings(Document& document, RunUnits units, double file_t
   read_precision(gravity, plain_);
   plain_.has_friction = gravity.has("dynamical_friction") && gravity.flag("dynamical_friction");
   plain_.stellar = read_stellar_settings(document, units, plain_.integrator->is_collisional);
-  remove_beyond_ =
-      positive_if_given({document, "escapers", units}, "remove_beyond", measures::length);
+  const Section escapers(document, "escapers", units);
+  detach_beyond_ = positive_if_given(escapers, "detach_beyond", measures::length);
+  remove_beyond_ = positive_if_given(escapers, "remove_beyond", measures::length);
 
   if (!orbit_ || !orbit_->rewind) run.fallback("start", file_time, measures::time);
   if (run.has("start")) start_ = run.quantity("start", measures::time);
@@ -139,17 +152,20 @@ Settings StatedSettings::in(const UnitSystem& units) const {
   Settings settings = plain_;
   if (sun_) settings.sun = sun_->in(units);
   if (orbit_) settings.orbit = orbit_->in(units, settings.sun);
-  field_(units, settings.gravity);
   settings.gravity.softening = softening_.in(units);
   settings.remove_beyond = sized(remove_beyond_);
+  settings.detach_beyond = sized(detach_beyond_);
+  if (detach_beyond_ && remove_beyond_ && detach_beyond_->in(units) >= remove_beyond_->in(units)) {
+    detach_beyond_->refuse("escapers.remove_beyond would remove those stars first; make it larger");
+  }
 
   const double birth = settings.orbit ? 0 - settings.orbit->rewind.value_or(NAN) : NAN;
   settings.start = start_ ? start_->in(units) : birth;
   if (start_ && std::abs(settings.start - birth) > 0) {
     start_->refuse("cluster.orbit.rewind sets another start");
   }
-  settings.gravity.history.start = units.run.from_clock(settings.start);
-  settings.gravity.changing = settings.gravity.history.at({});
+  field_.add_to(settings.gravity, units, units.run.from_clock(settings.start));
+  settings.field_files = field_.files();
   settings.end = sized(end_);
   if (end_ && settings.stellar.any() && end_->in(units) < settings.start) {
     end_->refuse("stellar evolution, collisions and relativity cannot be run backwards");
@@ -168,7 +184,7 @@ Settings StatedSettings::in(const UnitSystem& units) const {
 }
 
 void check_intervals(const Document& document, const Settings& settings) {
-  check_tides(document, settings);
+  check_tables(document, settings);
   if (is_automatic(document, "run.dt") && document.has("run.split_radius")) {
     check_count(document, "run.dt", settings.dt.value(), settings, limits::first_steps,
                 "of its first steps");

@@ -15,9 +15,11 @@ namespace kickdrift {
 /// absent has a default that depends on the stars, or is switched off.
 struct Settings {
   Gravity gravity;
+  std::vector<KeptFile> field_files;
   bool precision_is_auto = false;
   std::optional<GalacticOrbit> orbit;
   std::optional<PhasePoint> sun;
+  std::optional<double> detach_beyond;
   std::optional<double> remove_beyond;
   bool has_friction = false;
   StellarSettings stellar;
@@ -48,9 +50,10 @@ class StatedSettings {
  private:
   Settings plain_;  ///< Those that have no unit.
   std::optional<StatedOrbit> orbit_;
-  std::optional<StatedPoint> sun_;
   StatedField field_;
+  std::optional<StatedPoint> sun_;
   Amount softening_;
+  std::optional<Amount> detach_beyond_;
   std::optional<Amount> remove_beyond_;
   std::optional<Amount> start_;
   std::optional<Amount> end_;
@@ -63,7 +66,7 @@ class StatedSettings {
 };
 
 /// Refuses steps or outputs that are too many, or too close for the digits of the time, and a run
-/// that outlasts a table of tides.
+/// that outlasts a table of tides or a trajectory.
 void check_intervals(const Document& document, const Settings& settings);
 
 }  // namespace kickdrift

@@ -260,7 +260,9 @@ def test_a_table_of_tensors_pulls_as_its_spline_does_however_it_is_saved(cli, ev
     assert np.array_equal(saved[-1].position, run[-1].position)
 
     np.savetxt("plain.txt", whole * 1.01)
-    assert "the table has changed" in cli.error("resume", "run0", *sets("run.end=10.05 Myr"))
+    assert "finished" in cli("resume", "run0").stderr  # From the run's own copy.
+    next(Path("run0").glob("field_*.copy")).unlink()
+    assert "the table has changed" in cli.error("resume", "run0")
 
 
 def test_uneven_rows_never_overshoot_and_a_timestep_is_not_the_time(cli, evolve):
@@ -324,7 +326,7 @@ def test_mistaken_fields_are_named(cli):
     write("a.toml", _toml.document({"cluster": star, "field": BAR, "run": {"end": "1 Myr"}}))
     assert "against the bar" in cli.run("a.toml", "field.pattern_speed=-40 km/s/kpc").stderr
     for setting, words in [
-        ("gravity.dynamical_friction=true", "no static [[field]] has any matter"),
+        ("gravity.dynamical_friction=true", "round the galactic centre has any matter"),
         ("field.growth_time=1 Gyr", "growth_start is missing"),
         ("cluster.gas.efficiency=0.3", "efficiency is 0.3, but has no effect"),
     ]:

@@ -81,7 +81,7 @@ TEST_CASE_FIXTURE(FreshCard, "a sum or a search is one copy each way and one wai
   const Particles stars = uneven_trial_cluster(300);
   const std::vector<double> reach(stars.size(), 0.1);
   const Field field{Harmonic{1}};
-  const FieldView view{field, {}, {}, {}};
+  const FieldView view{field, {}};
   const auto backend = make_backend(cuda, stars, {});
   const auto sums = backend->shell_sums(Precision::fp32);
   std::vector<Vec3> forces(stars.size());
@@ -229,7 +229,7 @@ TEST_CASE_FIXTURE(FreshCard, "the sums over shells ask for no less memory than t
     const auto sums = backend->shell_sums(Precision::fp64);
     std::vector<Vec3> forces(stars.size());
     std::vector<RowPair> pairs;
-    const FieldView view{backend->gravity().field, {}, {}, {}};
+    const FieldView view{backend->gravity().field, {}};
     sums->load(stars.mass, stars.position);
     sums->sum(trial_shells[1], &view, stars.position, forces);
     sums->find_pairs(stars.position, stars.velocity, std::vector(stars.size(), 0.05), 0.01, pairs);

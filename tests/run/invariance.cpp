@@ -34,6 +34,7 @@ Keys physics_of(int seed) {
                        "reference_radius='1 kpc',strength=0.1}",
                        "cluster.gas={efficiency=0.7,delay='0.503 Myr',timescale='0.1 Myr'}"};
   }
+  if (seed % 5 == 1) keys.emplace_back("escapers.detach_beyond=0.6 pc");
   if (seed % 3 == 2) {
     const Recipe& recipe = recipes()[std::size_t{5} * (seed / 3) % recipes().size()];
     return keys + Keys{"gravity.softening=0.05 pc", "cluster.virial_ratio=0.9", "run.dt=0.01 Myr",
@@ -176,6 +177,7 @@ TEST_CASE("nor do they while the step adapts, binaries are averaged and several 
                      "cluster.imf={kind='kroupa',max='20 Msun'}",
                      "cluster.binaries.fraction=0.5",
                      "cluster.virial_ratio=1.5",
+                     "escapers.detach_beyond=2 pc",
                      "field={kind='logarithmic',circular_velocity='200 km/s'}",
                      "cluster.orbit={position=['900 pc',0,0],velocity=[0,'50 km/s','20 km/s']}"};
   const Keys large =

@@ -52,8 +52,7 @@ class FixedStep final : public Method {
   Balance balance(const State& state) override {
     const Gravity& gravity = backend_.gravity();
     Balance found{backend_.potentials()};
-    found.energy =
-        total_energy(state.stars, found.potential, gravity.field, gravity.history.at(state.clock));
+    found.energy = total_energy(state.stars, found.potential, gravity.field_at(state.clock));
     return found;
   }
 

@@ -56,7 +56,7 @@ State Nested::first_state(Particles stars) {
 void Nested::retune(const Moment& now, State& state) const {
   if (state.tuning.speed == 0)
     state.tuning.pins_point_mass = central_gm(now.gravity, state.stars.origin) > 0;
-  Field field = now.gravity.field;
+  Field field = terms_in(now.gravity.field, Role::galaxy);
   if (state.tuning.pins_point_mass) std::erase_if(field, is_point_mass);
   ladder::retune(now, field, stepping_, state);
 }
@@ -87,10 +87,11 @@ void Nested::enter(const State& state) {
            .length = tuning.length,
            .typical_gm = constant * tuning.mass / massive,
            .gravity = backend_.gravity()};
+  plan_.gravity.field = steady_terms(plan_.gravity.field);
   pinned_gm_ = 0;
   if (tuning.pins_point_mass) {
     for (const FieldTerm& term : plan_.gravity.field) {
-      if (is_point_mass(term)) pinned_gm_ += std::get<Plummer>(term).gm;
+      if (is_point_mass(term)) pinned_gm_ += std::get<Plummer>(term.shape).gm;
     }
     std::erase_if(plan_.gravity.field, is_point_mass);
   }

@@ -17,7 +17,7 @@ struct Plan {
   double length = 0;
   double typical_gm = 0;  ///< Of a star. A tracer's errors are judged as if it had this mass.
 
-  Gravity gravity;  ///< Without the point mass, if that is a body.
+  Gravity gravity;  ///< Its field has the steady terms alone, and no point mass that is a body.
 
   double radius_of(int rung) const { return std::ldexp(radius, -rung); }
   /// Every pair within it is listed, and those beyond it are left to the back end.

@@ -19,10 +19,12 @@ double precession_rate(const Body& body, const Plan& plan) {
 }  // namespace
 
 Tides::Tides(const Slots& bodies, const Frame& frame, const Plan& plan)
-    : bodies_(bodies),
-      frame_(frame),
-      plan_(plan),
-      changing_(plan.gravity.history.at(frame.clock)) {}
+    : bodies_(bodies), frame_(frame), plan_(plan) {}
+
+const Field& Tides::field() const {
+  std::call_once(has_field_, [&] { field_ = plan_.gravity.field_at(frame_.clock); });
+  return field_;
+}
 
 Vec3 Tides::origin_at(double time) const {
   const double later = time - frame_.clock.time;
@@ -50,10 +52,7 @@ Tide Tides::at(Vec3 position, double time, double nearest, const Rows& others) c
   if (!plan_.gravity.has_field()) return tide;
 
   const Vec3 origin = origin_at(time);
-  const auto pull = [&](Vec3 offset) {
-    return field_acceleration(plan_.gravity.field, origin + offset) +
-           changing_pull(changing_, origin, offset).acceleration;
-  };
+  const auto pull = [&](Vec3 offset) { return field_acceleration(field(), origin, offset); };
   const double distance = norm(origin + position);
   const double step = 1e-5 * (distance > 0 ? distance : plan_.length);
   const auto slope = [&](Vec3 axis) {
@@ -75,14 +74,13 @@ double Tides::tidal_energy(const Body& body, double time, const Rows& group) con
       others.push_back({bodies_.gm[slot], bodies_.position_at(slot, time)});
     }
   }
-  return energy_in_tide(body, others, origin_at(time), plan_.gravity.field, changing_);
+  return energy_in_tide(body, others, origin_at(time), field());
 }
 
 double energy_in_tide(const Body& body, std::span<const Point> others, Vec3 origin,
-                      const Field& field, const ChangingField& changing) {
+                      const Field& field) {
   const auto potential_at = [&](const Point& point) {
-    double sum = field_potential(field, origin + point.position) +
-                 changing_pull(changing, origin, point.position).potential;
+    double sum = field_potential(field, origin, point.position);
     for (const Point& other : others) {
       if (other.gm > 0) sum -= other.gm / norm(separation(point, other));
     }

@@ -1,6 +1,8 @@
 // The tides of the bodies outside its group, and of the field, on a body that has orbits.
 #pragma once
 
+#include <mutex>
+
 #include "core/frame.hpp"
 #include "dynamics/few_body/encounter.hpp"
 #include "dynamics/ladder/plan.hpp"
@@ -21,16 +23,19 @@ class Tides final : public few_body::Surroundings {
 
  private:
   Vec3 origin_at(double time) const;
+  /// At the frame's time. Most groups never ask for it.
+  const Field& field() const;
 
   const Slots& bodies_;
   const Frame& frame_;
   const Plan& plan_;
-  ChangingField changing_;
+  mutable std::once_flag has_field_;
+  mutable Field field_;
 };
 
 /// G times the energy of a body's stars among `others` and in the field, beyond that of a point.
 double energy_in_tide(const Body& body, std::span<const Point> others, Vec3 origin,
-                      const Field& field, const ChangingField& changing);
+                      const Field& field);
 
 /// Whether the energy of the tide on a body may be enough to matter.
 bool has_tidal_energy(const Body& body, const Plan& plan);

@@ -4,6 +4,7 @@
 #include "core/thresholds.hpp"
 #include "dynamics/ladder/conditions.hpp"
 #include "dynamics/ladder/field_step.hpp"
+#include "dynamics/passages.hpp"
 
 namespace kickdrift::ladder {
 namespace {
@@ -110,12 +111,15 @@ Precision precision_for(const State& state) {
                                                                                   : Precision::fp32;
 }
 
-bool suits_field(const Particles& stars, const Gravity& gravity, const Field& field, double dt,
-                 double tolerance, double energy_scale) {
+bool suits_field(const Particles& stars, const Gravity& gravity, const FieldClock& clock,
+                 const Field& field, double dt, double tolerance, double energy_scale) {
+  const int steps = stars.size() > handful ? steps_per_interval : 1;
   return changing_steps * refinement_for(tolerance) * std::abs(dt) <=
              gravity.history.shortest_time() &&
-         field_allows(stars, field, dt, stars.size() > handful ? steps_per_interval : 1, tolerance,
-                      energy_scale);
+         field_allows(stars, field, dt, steps, tolerance, energy_scale) &&
+         follows_passages(
+             stars, gravity, clock,
+             {dt, steps, passing_steps * refinement_for(tolerance), tolerance * energy_scale});
 }
 
 }  // namespace
@@ -155,7 +159,8 @@ FirstRung first_rung(const Particles& stars, std::span<const double> potential,
       dt = std::min(dt, first.split_radius / (steps_per_radius(tuning, stepping) * tuning.speed));
     }
     first.dt = power_of_two_under(dt);
-    for (int k = 0; k < 40 && !suits_field(stars, gravity, gravity.field, first.dt,
+    const Field galaxy = terms_in(gravity.field, Role::galaxy);
+    for (int k = 0; k < 40 && !suits_field(stars, gravity, {}, galaxy, first.dt,
                                            stepping.tolerance.value(), stepping.energy_scale);
          ++k) {
       first.dt /= 2;
@@ -200,8 +205,8 @@ void retune(const Moment& now, const Field& field, const Stepping& stepping, Sta
     const int cheapest = is_first || stars.size() <= handful ? earlier + 4 : search_step(state);
     int exponent = std::max(std::min({tuning.cluster_exponent, longest, cheapest}), shortest);
     while (exponent > shortest &&
-           !suits_field(stars, now.gravity, field, std::ldexp(stepping.dt, exponent), tolerance,
-                        tuning.energy_scale)) {
+           !suits_field(stars, now.gravity, state.clock, field, std::ldexp(stepping.dt, exponent),
+                        tolerance, tuning.energy_scale)) {
       --exponent;
     }
     tuning.exponent = exponent;

@@ -46,8 +46,7 @@ double fit_to_tides(State& state, const Plan& plan, double pinned_gm) {
     double tidal = 0;
     for (int round = 0; round < 8; ++round) {
       if (feels_tide && round % 2 == 0)
-        tidal = energy_in_tide(body, others, state.stars.origin.position, gravity.field,
-                               gravity.changing);
+        tidal = energy_in_tide(body, others, state.stars.origin.position, gravity.field);
       const double missing = body.energy - inner_energy(tree_of(body)) - tidal;
       if (!(std::abs(missing) > 1e-14 * std::abs(body.energy))) break;
       restored += rescale(body.orbits, missing);
@@ -101,9 +100,8 @@ Balance balance_of(const State& state, const Points& points, std::span<const dou
                    const Plan& plan, double pinned_gm) {
   const Particles& stars = state.stars;
   const Gravity& gravity = plan.gravity;
-  Balance balance{
-      std::vector<double>(stars.size()),
-      total_energy(points.bodies, potential, gravity.field, gravity.history.at(state.clock))};
+  Balance balance{std::vector<double>(stars.size()),
+                  total_energy(points.bodies, potential, gravity.field_at(state.clock))};
   long double inner = 0;
   for (const Body& body : state.forest) inner += body.energy / gravity.constant;
   balance.energy.total += static_cast<double>(inner);

@@ -6,39 +6,37 @@
 #include <utility>
 #include <vector>
 
-#include "core/changing_potentials.hpp"
-
 namespace kickdrift {
 
-/// Cubics through tidal tensors, with the slopes of Fritsch & Butland (1984). No component leaves
+/// Cubics through rows of numbers, with the slopes of Fritsch & Butland (1984). No component leaves
 /// the range of the two rows that it lies between, however uneven the times are.
-class TideTable {
+template <std::size_t Width>
+class MonotoneTable {
  public:
-  using Row = std::array<double, 6>;  ///< xx, yy, zz, xy, xz and yz.
+  using Row = std::array<double, Width>;
 
   /// At least two `times`, which ascend.
-  TideTable(std::vector<double> times, std::vector<Row> rows)
+  MonotoneTable(std::vector<double> times, std::vector<Row> rows)
       : times_(std::move(times)), rows_(std::move(rows)), slopes_(rows_.size()) {
-    double size = 0;
     for (std::size_t k = 0; k < rows_.size(); ++k) {
-      for (std::size_t c = 0; c < Row().size(); ++c) {
+      for (std::size_t c = 0; c < Width; ++c) {
         slopes_[k][c] = slope_at(k, c);
-        size = std::max(size, std::abs(rows_[k][c]));
+        largest_ = std::max(largest_, std::abs(rows_[k][c]));
       }
     }
     double curvature = 0;
     for (std::size_t k = 1; k < rows_.size(); ++k) {
-      for (std::size_t c = 0; c < Row().size(); ++c) {
+      for (std::size_t c = 0; c < Width; ++c) {
         const auto [first, last] = departures(k, c);
         curvature = std::max({curvature, std::abs(4 * first + 2 * last) / width(k),
                               std::abs(2 * first + 4 * last) / width(k)});
       }
     }
-    if (size > 0) fastest_rate_ = std::sqrt(std::max(size, curvature / size));
+    if (largest_ > 0) fastest_rate_ = std::sqrt(curvature / largest_);
   }
 
-  /// The cubic between the rows k - 1 and k, which goes on smoothly beyond them.
-  LinearTide at(double time, std::size_t k) const {
+  /// The cubic between the rows k - 1 and k, which goes on smoothly beyond them, and its slope.
+  std::pair<Row, Row> at(double time, std::size_t k) const {
     const double b = (time - times_[k - 1]) / width(k);
     const double a = 1 - b;
     Row value{};
@@ -48,12 +46,15 @@ class TideTable {
       value[c] = a * rows_[k - 1][c] + b * rows_[k][c] + width(k) * a * b * (a * first - b * last);
       rate[c] = secant(k, c) + a * (a - 2 * b) * first + b * (b - 2 * a) * last;
     }
-    return {tensor_of(value), tensor_of(rate)};
+    return {value, rate};
   }
 
   const std::vector<double>& times() const { return times_; }
 
-  /// The greatest rate at which the tide bends an orbit, or changes by as much as its largest size.
+  /// The greatest size of any number.
+  double largest() const { return largest_; }
+
+  /// The greatest rate at which one changes by as much as that.
   double fastest_rate() const { return fastest_rate_; }
 
  private:
@@ -86,13 +87,10 @@ class TideTable {
     return std::clamp(slope, std::min(0.0, 3 * own), std::max(0.0, 3 * own));
   }
 
-  static SymmetricTensor tensor_of(const Row& row) {
-    return {{row[0], row[1], row[2]}, {row[3], row[4], row[5]}};
-  }
-
   std::vector<double> times_;
   std::vector<Row> rows_;
   std::vector<Row> slopes_;
+  double largest_ = 0;
   double fastest_rate_ = 0;
 };
 

@@ -1,4 +1,4 @@
-#include "io/tensor_columns.hpp"
+#include "io/timed_columns.hpp"
 
 #include <fmt/core.h>
 
@@ -23,13 +23,8 @@ std::string time_unit_in(std::string_view text) {
   return unit && (unit->key == "s" || unit->key.ends_with("yr")) ? std::string(unit->key) : "";
 }
 
-struct TensorName {
-  std::string name;  ///< Empty if the column is of no use.
-  std::string unit;
-};
-
 /// "T_xx [Gyr^-2]" and "T11" are xx, and "time_Myr" is time. "timestep" is nothing.
-TensorName tensor_name(std::string_view cell) {
+TimedName tensor_name(std::string_view cell) {
   const std::size_t bracket = std::min(cell.find_first_of("[("), cell.size());
   const std::string word = tables::squeezed(cell.substr(0, bracket));
   static const std::regex pattern("(?:t?([xyz]{2})|t([123]{2})|time|t)(.*)");
@@ -43,6 +38,25 @@ TensorName tensor_name(std::string_view cell) {
           suffix.empty() ? time_unit_in(cell.substr(bracket)) : suffix};
 }
 
+/// "kpc" for (kpc) too. Any word is taken for a unit, so that a strange one is not passed over.
+std::string length_unit_in(std::string_view text) {
+  std::string word = tables::squeezed(text);
+  if (word.starts_with("in")) word.erase(0, 2);
+  const auto unit = tables::look_up("unit", word);
+  return !unit ? word : unit->key == "nbody" ? "" : std::string(unit->key);
+}
+
+/// "X [kpc]" and "x_kpc" are x. "vx" and "type" are nothing.
+TimedName trajectory_name(std::string_view cell) {
+  if (TimedName time = tensor_name(cell); time.name == "time") return time;
+  const std::size_t bracket = std::min(cell.find_first_of("[("), cell.size());
+  const std::string word = tables::squeezed(cell.substr(0, bracket));
+  if (word.empty() || word[0] < 'x') return {};
+  const std::string suffix = word.substr(1);
+  if (!suffix.empty() && !tables::look_up("unit", suffix)) return {};
+  return {word.substr(0, 1), length_unit_in(suffix.empty() ? cell.substr(bracket) : suffix)};
+}
+
 Cells filled_names(const HeadLine& line, tables::Separator separator) {
   Cells cells = tables::split_names(line.text, separator);
   cells.resize(tables::filled_width(cells));
@@ -50,13 +64,14 @@ Cells filled_names(const HeadLine& line, tables::Separator separator) {
 }
 
 /// One line above the rows, as it would name the columns.
-class TensorHeader {
+class TimedHeader {
  public:
-  TensorHeader(const HeadLine& line, const std::string& source) : line_(&line), source_(&source) {
+  TimedHeader(const TimedLayout& layout, const HeadLine& line, const std::string& source)
+      : layout_(&layout), line_(&line), source_(&source) {
     for (const tables::Separator separator : tables::separators) {
       const Cells cells = filled_names(line, separator);
-      std::vector<TensorName> names(cells.size());
-      std::ranges::transform(cells, names.begin(), tensor_name);
+      std::vector<TimedName> names(cells.size());
+      std::ranges::transform(cells, names.begin(), layout.name_in);
       if (count_known(names) > count_known(names_)) names_ = std::move(names);
     }
   }
@@ -64,14 +79,15 @@ class TensorHeader {
   std::size_t known_count() const { return count_known(names_); }
 
   /// `units` are the cells of a line of units below it, if there is one.
-  TensorColumns columns(const Cells& units) const {
-    TensorColumns columns{.width = names_.size()};
-    constexpr std::array wanted{"time", "xx", "xy", "xz", "yx", "yy", "yz", "zx", "zy", "zz"};
+  TimedColumns columns(const Cells& units) const {
+    TimedColumns columns{.width = names_.size()};
+    const std::vector<std::string>& wanted = layout_->wanted;
     for (std::size_t k = 0; k < wanted.size(); ++k) {
-      const std::size_t column = columns.of[k] = column_of(wanted[k]);
+      const std::size_t column = columns.of.emplace_back(column_of(wanted[k]));
       std::string unit = names_[column].unit;
-      if (unit.empty() && units.size() == names_.size()) unit = time_unit_in(units[column]);
-      std::string& shared = k == 0 ? columns.time_unit : columns.tensor_unit;
+      if (unit.empty() && units.size() == names_.size())
+        unit = (k == 0 ? time_unit_in : layout_->unit_in)(units[column]);
+      std::string& shared = k == 0 ? columns.time_unit : columns.value_unit;
       if (!unit.empty() && !shared.empty() && unit != shared)
         fail("gives the components different units");
       if (!unit.empty()) shared = unit;
@@ -82,27 +98,28 @@ class TensorHeader {
   [[noreturn]] void fail(std::string_view problem) const {
     tables::refuse(
         *source_, line_->number,
-        fmt::format("{} {}; {}", tables::excerpt(line_->text), problem, expected_tensors));
+        fmt::format("{} {}; {}", tables::excerpt(line_->text), problem, layout_->expected));
   }
 
  private:
-  static std::size_t count_known(const std::vector<TensorName>& names) {
-    return std::ranges::count_if(names, [](const TensorName& each) { return !each.name.empty(); });
+  static std::size_t count_known(const std::vector<TimedName>& names) {
+    return std::ranges::count_if(names, [](const TimedName& each) { return !each.name.empty(); });
   }
 
   /// A component may be named by its transpose.
   std::size_t column_of(const std::string& name) const {
     for (const std::string& each : {name, std::string(name.rbegin(), name.rend())}) {
-      const auto count = std::ranges::count(names_, each, &TensorName::name);
+      const auto count = std::ranges::count(names_, each, &TimedName::name);
       if (count > 1) fail(fmt::format("has {} columns that could be {}", count, each));
-      if (count == 1) return std::ranges::find(names_, each, &TensorName::name) - names_.begin();
+      if (count == 1) return std::ranges::find(names_, each, &TimedName::name) - names_.begin();
     }
     fail("has no column named " + name);
   }
 
+  const TimedLayout* layout_;
   const HeadLine* line_;
   const std::string* source_;
-  std::vector<TensorName> names_;
+  std::vector<TimedName> names_;
 };
 
 /// Whether most of its words are short or have a digit or a sign in them, unlike a title's.
@@ -115,21 +132,44 @@ bool looks_like_names(const Cells& cells) {
 
 }  // namespace
 
-TensorColumns tensor_columns(std::span<const HeadLine> text, std::string_view row,
-                             tables::Separator separator, const std::string& source) {
+const TimedLayout& tensor_layout() {
+  static const TimedLayout layout{
+      "expected rows of a time and a whole 3 x 3 tensor, or a header that names time, xx, yy, zz, "
+      "xy, xz and yz",
+      {"time", "xx", "xy", "xz", "yx", "yy", "yz", "zx", "zy", "zz"},
+      0,
+      tensor_name,
+      time_unit_in};
+  return layout;
+}
+
+const TimedLayout& trajectory_layout() {
+  static const TimedLayout layout{
+      "expected rows of a time, x, y and z, which three velocities may follow, or a header that "
+      "names those four",
+      {"time", "x", "y", "z"},
+      3,
+      trajectory_name,
+      length_unit_in};
+  return layout;
+}
+
+TimedColumns timed_columns(const TimedLayout& layout, std::span<const HeadLine> text,
+                           std::string_view row, tables::Separator separator,
+                           const std::string& source) {
   constexpr std::size_t telling_count = 4;
   const std::size_t width = tables::filled_width(tables::split(row, separator));
   std::optional<std::size_t> best;
   for (std::size_t k = 0, most = telling_count; k < text.size(); ++k) {
-    const std::size_t known = TensorHeader(text[k], source).known_count();
+    const std::size_t known = TimedHeader(layout, text[k], source).known_count();
     if (known < most) continue;
     most = known;
     best = k;
   }
-  TensorColumns columns;
+  TimedColumns columns;
   if (best) {
     const bool has_next = *best + 1 < text.size();
-    columns = TensorHeader(text[*best], source)
+    columns = TimedHeader(layout, text[*best], source)
                   .columns(has_next ? filled_names(text[*best + 1], separator) : Cells());
   } else {
     for (const HeadLine& line : text) {
@@ -137,8 +177,11 @@ TensorColumns tensor_columns(std::span<const HeadLine> text, std::string_view ro
       if (cells.size() != width ||
           (separator == tables::Separator::blanks && !looks_like_names(cells)))
         continue;
-      TensorHeader(line, source).fail("looks like names of columns, but not known ones");
+      TimedHeader(layout, line, source).fail("looks like names of columns, but not known ones");
     }
+    const std::size_t count = layout.wanted.size();
+    columns.width = width == count + layout.optional_width ? width : count;
+    for (std::size_t k = 0; k < count; ++k) columns.of.push_back(k);
   }
   columns.separator = separator;
   return columns;
