@@ -6,6 +6,29 @@
 
 namespace kickdrift {
 
+/// Two numbers side by side. A CPU's compiler does not find these vectors by itself, and they halve
+/// the cost of a harmonic.
+#ifdef __CUDA_ARCH__
+struct DoublePair {
+  double first, second;
+
+  __device__ double operator[](int k) const { return k == 0 ? first : second; }
+  __device__ DoublePair operator+(DoublePair b) const {
+    return {first + b.first, second + b.second};
+  }
+  __device__ DoublePair operator*(DoublePair b) const {
+    return {first * b.first, second * b.second};
+  }
+  __device__ friend DoublePair operator*(double a, DoublePair b) { return DoublePair{a, a} * b; }
+};
+#else
+using DoublePair = double __attribute__((vector_size(2 * sizeof(double))));
+#endif
+
+KD_HOST_DEVICE inline DoublePair two_from(const double* numbers) {
+  return DoublePair{numbers[0], numbers[1]};
+}
+
 /// The six quintic B-splines that are not zero in a cell of an even grid, and their slopes.
 struct SplineWeights {
   static constexpr int count = 6;
@@ -28,8 +51,8 @@ struct SplineWeights {
     }
   }
 
-  double value[count];  // NOLINT(modernize-avoid-c-arrays): the GPU has no std::array.
-  double slope[count];  // NOLINT(modernize-avoid-c-arrays)
+  double value[count];  // The GPU has no std::array.
+  double slope[count];
 };
 
 /// Nodes at even steps of asinh(x / scale): evenly spaced near zero, and logarithmically far out.
@@ -143,20 +166,22 @@ struct PotentialTable {
   /// One harmonic's value, and its slopes by the two indices.
   KD_HOST_DEVICE static Vec3 weighted(const double* corner, std::size_t row, const SplineWeights& u,
                                       const SplineWeights& v) {
-    constexpr int count = SplineWeights::count;
-    double values[count] = {};  // NOLINT(modernize-avoid-c-arrays)
-    double slopes[count] = {};  // NOLINT(modernize-avoid-c-arrays)
-    for (int i = 0; i < count; ++i) {
-      for (int j = 0; j < count; ++j) {
-        values[j] += u.value[i] * corner[i * row + j];
-        slopes[j] += u.slope[i] * corner[i * row + j];
+    DoublePair value{};
+    DoublePair by_row{};
+    DoublePair by_column{};
+    for (int j = 0; j < SplineWeights::count; j += 2) {
+      DoublePair values = u.value[0] * two_from(corner + j);
+      DoublePair slopes = u.slope[0] * two_from(corner + j);
+      for (int i = 1; i < SplineWeights::count; ++i) {
+        const DoublePair coefficients = two_from(corner + i * row + j);
+        values = values + u.value[i] * coefficients;
+        slopes = slopes + u.slope[i] * coefficients;
       }
+      value = value + two_from(v.value + j) * values;
+      by_row = by_row + two_from(v.value + j) * slopes;
+      by_column = by_column + two_from(v.slope + j) * values;
     }
-    Vec3 sum;
-    for (int j = 0; j < count; ++j) {
-      sum += Vec3{v.value[j] * values[j], v.value[j] * slopes[j], v.slope[j] * values[j]};
-    }
-    return sum;
+    return {value[0] + value[1], by_row[0] + by_row[1], by_column[0] + by_column[1]};
   }
 };
 

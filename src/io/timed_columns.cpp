@@ -168,6 +168,12 @@ TimedColumns timed_columns(const TimedLayout& layout, std::span<const HeadLine> 
   }
   TimedColumns columns;
   if (best) {
+    for (const HeadLine& line : text.subspan(*best + 1)) {
+      if (line.is_comment || tables::count_numbers(tables::split(line.text, separator)) == 0)
+        continue;
+      tables::refuse(source, line.number,
+                     "has cells that are not numbers; " + std::string(layout.expected));
+    }
     const bool has_next = *best + 1 < text.size();
     columns = TimedHeader(layout, text[*best], source)
                   .columns(has_next ? filled_names(text[*best + 1], separator) : Cells());

@@ -21,7 +21,7 @@ std::optional<tables::Separator> separator_of_numbers(std::string_view line) {
     const std::size_t count = tables::count_numbers(cells);
     const auto ends_in_comma = [](std::string_view cell) { return cell.ends_with(','); };
     if (std::ranges::any_of(cells, ends_in_comma)) continue;
-    if (count >= 4 && 2 * count > tables::filled_width(cells)) return separator;
+    if (count >= 3 && 2 * count > tables::filled_width(cells)) return separator;
   }
   return std::nullopt;
 }

@@ -78,6 +78,13 @@ def test_detached_binaries_merge_explode_and_stay_pairs_as_attached_ones_do(cli,
     np.testing.assert_allclose(detached.position[-2:], whole.position[-2:], atol=0.01)
 
 
+def test_a_tail_is_detached_however_heavy_it_is(cli):
+    rows = [[5, 40 + 1.5 * k, 3 * (k % 3), 2 * (k % 4), k / 9, 0, 0] for k in range(100)]
+    run = kickdrift.Simulation({"cluster": with_core(rows), "escapers": DETACHED})
+    run.advance_to(1)
+    assert run.diagnostics["detached_count"] > 90
+
+
 def test_stars_cannot_be_removed_before_they_are_detached(cli):
     settings = {"escapers.detach_beyond": 9, "escapers.remove_beyond": 5}
     with pytest.raises(kickdrift.InputError, match="would remove those stars first"):

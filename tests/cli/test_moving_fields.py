@@ -142,6 +142,7 @@ def test_a_real_cluster_arrives_through_clouds_and_keeps_its_milky_way(evolve):
         ({"trajectory": "path.txt", "length_unit": "kpc"}, "time_unit is missing"),
         ({"trajectory": "path.txt", "length_unit": "pc", "time_unit": "Myr"}, "header says kpc"),
         ({"trajectory": "path.txt", "length_unit": "kpc", "time_unit": "Myr"}, "only 0 to 5 Myr"),
+        ({"trajectory": "gap.csv"}, 'gap.csv:2: "n/a" is not a finite number'),
         ({"mass_times": [0, "1 Myr"], "mass_fractions": [1]}, "one for each"),
         ({"mass_times": [0, 0], "mass_fractions": [1, 2]}, "times that rise"),
         ({"mass_times": [0], "growth_time": "1 Myr"}, "gives the history too"),
@@ -151,6 +152,7 @@ def test_a_real_cluster_arrives_through_clouds_and_keeps_its_milky_way(evolve):
 )
 def test_mistaken_keys_are_named(cli, keys, words):
     write("path.txt", "t x_kpc y z\n0 1 1 1\n5 2 2 2")
+    write("gap.csv", "t,x,y,z\n0,1,n/a,1\n5,2,2,2\n9,3,3,3")
     star = listed([[1, 0, 0, 0, 0, 0, 0]])
     with pytest.raises(kickdrift.InputError, match=words):
         kickdrift.Simulation({"cluster": star, "field": LMC | keys, "run": {"end": "9 Myr"}})

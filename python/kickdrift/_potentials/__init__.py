@@ -25,6 +25,8 @@ MOST_VALUES = 2**22
 """No refinement goes beyond so many, which is a quarter of what a run reads."""
 MEDIAN_SHARE = 0.01
 """Of the tolerance, that the median error is held to."""
+TORQUE_SHARE = 0.1
+"""Of the tolerance. A harmonic that is weaker everywhere is left out, as each costs a run time."""
 
 
 @dataclass(frozen=True)
@@ -82,7 +84,7 @@ def tabulate_potential(
     if not size.max() > 0:
         raise InputError("the potential has no force between the radii; are its units right?")
     size = np.maximum(size, 1e-3 * np.median(size))
-    least_torque = (MEDIAN_SHARE * tolerance * size * np.hypot(*probes.T[:2]))[::PROBE_STRIDE]
+    least_torque = (TORQUE_SHARE * tolerance * size * np.hypot(*probes.T[:2]))[::PROBE_STRIDE]
     parts = [Part.of(each, probes[::PROBE_STRIDE], least_torque) for each in source.parts]
 
     def attempt(axes: Sequence[Axis]) -> tuple[memoryview, Floats]:

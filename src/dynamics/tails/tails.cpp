@@ -18,8 +18,10 @@ namespace {
 /// An attractor is a Plummer sphere of this share of the distance, so no pull is ever singular.
 constexpr double attractor_size = 0.05;
 
-/// A group is a further attractor if it holds this share of the mass that pulls.
+/// A group is a further attractor if it holds this share of the mass that pulls,
 constexpr double least_attractor = 0.05;
+/// and half of its own within this share of the distance, as a stretch of a tail does not.
+constexpr double widest_attractor = 0.25;
 
 /// A fall's estimate of its error is that of the order before the last, and sums errors that
 /// cancel.
@@ -226,14 +228,14 @@ std::vector<Attractor> attractors_of(const State& state, double gravitational_co
     left.push_back(row);
     whole += gravitational_constant * stars.mass[row];
   }
-  const auto is_near = [&](std::uint32_t row, Vec3 place) {
-    return norm_squared(stars.position[row] - place) <= distance * distance;
+  const auto is_near = [&](std::uint32_t row, Vec3 place, double share = 1) {
+    return norm_squared(stars.position[row] - place) <= share * share * distance * distance;
   };
-  const auto group_at = [&](Vec3 place) {
+  const auto group_at = [&](Vec3 place, double share = 1) {
     double mass = 0;
     PhasePoint sum;
     for (const std::uint32_t row : left) {
-      if (!is_near(row, place)) continue;
+      if (!is_near(row, place, share)) continue;
       mass += stars.mass[row];
       sum.position += stars.mass[row] * stars.position[row];
       sum.velocity += stars.mass[row] * stars.velocity[row];
@@ -250,7 +252,8 @@ std::vector<Attractor> attractors_of(const State& state, double gravitational_co
     const Vec3 middle = best.centre.position;
     best = group_at(middle);
     if (!(best.gm > (found.empty() ? 0 : least_attractor * whole))) break;
-    found.push_back(best);
+    if (found.empty() || 2 * group_at(best.centre.position, widest_attractor).gm > best.gm)
+      found.push_back(best);
     std::erase_if(left, [&](std::uint32_t row) { return is_near(row, middle); });
   }
   return found;

@@ -13,8 +13,8 @@ struct Terms {
   double distance;  ///< Beyond which stars are detached.
 };
 
-/// The stars that pull, in groups of radius `distance`: the heaviest, and any other that holds much
-/// of their mass. The state is settled.
+/// The stars that pull, in groups of radius `distance`: the heaviest, and any other that is compact
+/// and holds much of their mass. The state is settled.
 std::vector<Attractor> attractors_of(const State& state, double gravitational_constant,
                                      double distance);
 
