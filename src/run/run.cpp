@@ -44,6 +44,7 @@ Stepping stepping_of(const Setup& setup) {
       .times = setup.times,
       .close_physics = setup.settings.stellar.close_physics};
   // The step follows the orbit, but the Hénon time of a stream or a merger may be far longer.
+  if (setup.settings.detach_beyond) stepping.longest_interval = 32;
   if (setup.settings.has_friction) stepping.longest_interval = 16;
   return stepping;
 }
