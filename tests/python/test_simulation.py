@@ -294,13 +294,11 @@ def test_the_package_is_imported_without_the_module():
     assert "MachineError: kickdrift's compiled module" in done.stderr
 
 
-def test_the_manuals_force_from_galpy_gives_the_built_in_galaxys_stars(follow_manual):
-    coupled = follow_manual("simulation", "A force of your own")["simulation"].stars
-    settings = {"cluster.n": 100, "cluster.orbit": ORBIT, "field": {"kind": "mw2014"}}
-    built_in = Simulation("king", settings=settings)
-    built_in.advance_to(coupled.time)
-    apart = np.linalg.norm(coupled.position - built_in.stars.galactocentric().position, axis=1)
-    assert np.median(apart) < 2e-4  # The leapfrog's own error is v w^2 dt^2 t / 6 = 1.5e-4 pc.
+def test_the_manuals_drag_slows_the_cluster_and_is_booked(follow_manual):
+    row = follow_manual("simulation", "A force of your own")["simulation"].diagnostics
+    # It takes 2 K / 50 in each Myr.
+    assert row["exchanged_energy"] == pytest.approx(-0.08 * row["kinetic_energy"], rel=0.3)
+    assert abs(row["energy_error"]) < 1e-5
 
 
 def test_the_tutorials_kick_is_booked_and_saved(follow_manual):
