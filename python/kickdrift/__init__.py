@@ -16,6 +16,7 @@ from ._kinematics import (
 )
 from ._multiples import Multiples, as_bodies, find_binaries, find_multiples
 from ._observe import observe
+from ._potentials import PotentialTable, tabulate_potential
 from ._profiles import (
     Profile,
     density_profile,
@@ -47,6 +48,7 @@ __all__ = [
     "Kinds",
     "MachineError",
     "Multiples",
+    "PotentialTable",
     "Profile",
     "Run",
     "Scattering",
@@ -85,5 +87,6 @@ __all__ = [
     "scatter",
     "surface_density_profile",
     "survey",
+    "tabulate_potential",
     "write_snapshot",
 ]

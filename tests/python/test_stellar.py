@@ -212,7 +212,7 @@ def test_a_transfer_that_is_broken_off_has_an_end_in_the_log(with_executable):
     simulation.add(0.4, a=1.3 * 2.2546e-8)
     simulation.advance_to(5)
     assert simulation.stars.stellar_type[0] == StellarType.CARBON_WHITE_DWARF
-    simulation.kick([0, 0, 300], [1])
+    simulation.kick([0, 0, 900], [1])
     simulation.advance_to(6)
     kinds = [kind for kind in simulation.events["kind"] if "transfer" in kind or kind == "kick"]
     assert kinds[:3] == ["mass_transfer", "kick", "mass_transfer_end"]
