@@ -6,8 +6,7 @@
 #include "core/close_pairs.hpp"
 
 // The search for close pairs wraps each star's path in a ball, and tests exactly only those whose
-// balls overlap. The CPU finds them by sweep and prune (Baraff 1992), and a GPU through the boxes
-// round runs of stars.
+// balls overlap. Both processors find them through the boxes round runs of stars.
 namespace kickdrift {
 
 /// A ball round all that a star reaches on a straight path. Two stars whose balls do not overlap
@@ -17,9 +16,6 @@ struct alignas(16) PathBall {
   float y;
   float z;
   float radius;
-
-  KD_HOST_DEVICE float left() const { return x - radius; }
-  KD_HOST_DEVICE float right() const { return x + radius; }
 
   KD_HOST_DEVICE bool overlaps(const PathBall& other) const {
     const float dx = other.x - x;

@@ -22,6 +22,19 @@ struct Box {
     }
   }
 
+  void hold(const Box& other) {
+    for (int c = 0; c < 3; ++c) {
+      low[c] = std::min(low[c], other.low[c]);
+      high[c] = std::max(high[c], other.high[c]);
+    }
+  }
+
+  bool overlaps(const Box& other) const {
+    int apart = 0;
+    for (int c = 0; c < 3; ++c) apart += int{low[c] > other.high[c]} + int{other.low[c] > high[c]};
+    return apart == 0;
+  }
+
   /// Widens it to hold the doubles that its points were rounded from.
   void allow_for_rounding() {
     for (int c = 0; c < 3; ++c) {

@@ -1,12 +1,12 @@
 #include "kernels/cpu/pair_sum.hpp"
 
 #include <tbb/cache_aligned_allocator.h>
-#include <tbb/parallel_for.h>
-#include <tbb/partitioner.h>
 
 #include <algorithm>
+#include <boost/core/noinit_adaptor.hpp>
 #include <vector>
 
+#include "core/parallel.hpp"
 #include "kernels/cpu/tile_kernel.hpp"
 #include "kernels/round_robin.hpp"
 
@@ -67,12 +67,13 @@ class TiledPairSum final : public PairSum {
     pack(position);
     for (const Round& round : rounds_) {
       // The half-sized tasks of row 0 come last, where they even out the threads' shares.
-      for_each(round.rows * tiles_,
-               [&](int task) { run_pair(round, round.rows - 1 - task / tiles_, task % tiles_); });
+      for_each_in_turn(round.rows * tiles_, [&](int task) {
+        run_pair(round, round.rows - 1 - task / tiles_, task % tiles_);
+      });
       if (round.rows * n_ < fewest_for_threaded_reduction) {
         for (int tile = 0; tile < tiles_; ++tile) collect(round, tile, result);
       } else {
-        for_each(tiles_, [&](int tile) { collect(round, tile, result); });
+        for_each_index(tiles_, 1, [&](int tile) { collect(round, tile, result); });
       }
     }
   }
@@ -86,12 +87,6 @@ class TiledPairSum final : public PairSum {
   using Aligned = std::vector<T, tbb::cache_aligned_allocator<T>>;
 
   static constexpr int fewest_for_threaded_reduction = 16384;
-
-  template <class Task>
-  static void for_each(int count, const Task& task) {
-    if (count == 1) return task(0);
-    tbb::parallel_for(0, count, task, tbb::simple_partitioner());
-  }
 
   int index(int star, int field, int fields) const {
     return packed_index(star, field, fields, kernel_.lanes);
@@ -170,7 +165,8 @@ class TiledPairSum final : public PairSum {
   std::vector<Round> rounds_;
   Aligned<Real> bodies_;
   Aligned<double> totals_;
-  Aligned<Real> slabs_;
+  /// Each task clears its own, so the pages are first touched on many threads.
+  std::vector<Real, boost::noinit_adaptor<tbb::cache_aligned_allocator<Real>>> slabs_;
 };
 
 }  // namespace

@@ -9,6 +9,7 @@
 
 #include "core/flat.hpp"
 #include "core/parallel.hpp"
+#include "kernels/cpu/distant_tides.hpp"
 #include "kernels/cpu/field_pulls.hpp"
 #include "kernels/cpu/pair_search.hpp"
 #include "kernels/cpu/tile_kernel.hpp"
@@ -21,8 +22,8 @@ namespace {
 /// Pairs of tiles between two reductions: enough for many cores, in about 12 MB of slabs.
 constexpr std::size_t tasks_per_round = 1024;
 
-/// Tiles that take about as long to pack or to reduce as another thread takes to wake.
-constexpr std::size_t tiles_per_batch = 4;
+/// Tiles that take about as long to pack or to reduce as another thread takes to join in.
+constexpr std::size_t tiles_per_batch = 1;
 
 struct Place {
   std::array<float, 3> position;
@@ -45,7 +46,7 @@ void sort_into_granules(std::span<Place> places) {
   const std::size_t half = std::bit_ceil(places.size()) / 2;
   part_at(places, half, axis);
   const std::array halves{places.first(half), places.subspan(half)};
-  for_each_index(2, places.size() > 1024 ? 1 : 2,
+  for_each_index(2, places.size() > 512 ? 1 : 2,
                  [&](std::size_t k) { sort_into_granules(halves[k]); });
 }
 
@@ -74,12 +75,16 @@ class SortedTiles final : public ShellSums {
     const Vec3 centre = working_centre(position);
     const double extent = norm(position.front() - centre) + norm(position.back() - centre);
     const double scale = std::isnormal(extent) ? 1 / extent : 1;
-    for (std::uint32_t row = 0; row < places_.size(); ++row) {
+    for_each_index(n_, 1024, [&](std::uint32_t row) {
       const Vec3 at = scale * (position[row] - centre);
       places_[row] = {to_floats(is_finite(at) ? at : Vec3{}), row};
-    }
+    });
     sort_into_granules(places_);
-    for (int i = 0; i < n_; ++i) bodies_[index(i, 3, fields_)] = mass[places_[i].row] * mass_unit_;
+    order_.resize(n_);
+    for_each_index(n_, 1024, [&](int i) {
+      order_[i] = places_[i].row;
+      bodies_[index(i, 3, fields_)] = mass[order_[i]] * mass_unit_;
+    });
     for (int i = n_; i < ceil_div(n_, tile_granule) * tile_granule; ++i) {
       bodies_[index(i, 3, fields_)] = 0;
       store_position(&bodies_[index(i, 0, fields_)], padding_position(i - n_), kernel_.lanes,
@@ -104,13 +109,31 @@ class SortedTiles final : public ShellSums {
   void find_pairs(std::span<const Vec3> position, std::span<const Vec3> velocity,
                   std::span<const double> reach, double duration,
                   std::vector<RowPair>& pairs) override {
-    pairs = search_.find({position, velocity, reach, mass_, duration});
+    search_.find({position, velocity, reach, mass_, duration}, order_, team_.share(), pairs);
+    if (team_.share().count == 1) return;
+    const auto own = std::as_bytes(std::span(pairs));
+    shared_pairs_.assign(own.begin(), own.end());
+    team_.concatenate(shared_pairs_);
+    pairs.resize(shared_pairs_.size() / sizeof(RowPair));
+    std::ranges::copy(shared_pairs_, std::as_writable_bytes(std::span(pairs)).begin());
+  }
+
+  void sum_tides(std::span<const Vec3> position, std::span<const Vec3> places, double nearest,
+                 std::span<DistantPull> tides) override {
+    std::ranges::fill(tides, DistantPull{});
+    if (std::isinf(nearest) || places.empty()) return;
+    const TideUnits units{working_centre(position), 1 / nearest, mass_unit_, constant_};
+    tides_.load(units, mass_, position);
+    const TaskRange own = share_of(std::ssize(places), team_.share());
+    for_each_index(own.end - own.first, 1 + 20'000 / n_,
+                   [&](std::size_t k) { tides[own.first + k] = tides_.at(places[own.first + k]); });
+    team_.sum({&tides.front().pull.x, tides.size_bytes() / sizeof(double)});
   }
 
   std::uint64_t memory_bytes() const override {
     return (bodies_.size() + slabs_.size()) * sizeof(Real) + boxes_.size() * sizeof(TileBoxes) +
            (totals_.size() + mass_.size()) * sizeof(double) + places_.size() * sizeof(Place) +
-           search_.memory_bytes();
+           order_.size() * sizeof(std::uint32_t) + search_.memory_bytes() + tides_.memory_bytes();
   }
 
  private:
@@ -165,15 +188,14 @@ class SortedTiles final : public ShellSums {
     for (int first = tile * tile_size_, granule = 0; first < end; first += tile_granule) {
       Box box;
       for (int i = first; i < std::min(first + tile_granule, end); ++i) {
-        const Vec3 at = length * (position[places_[i].row] - centre);
+        const Vec3 at = length * (position[order_[i]] - centre);
         const int lane = i & (lanes - 1);
         store_position(&bodies_[(i - lane) * fields_ + lane], at, lanes, fields_);
         box.hold(to_floats(at));
       }
       box.allow_for_rounding();
       boxes_[tile].set(granule++, box);
-      whole.hold(box.low);
-      whole.hold(box.high);
+      whole.hold(box);
     }
     tile_boxes_[tile] = whole;
     std::fill_n(totals(tile), 3 * tile_size_, 0.0);
@@ -182,7 +204,7 @@ class SortedTiles final : public ShellSums {
   /// Each task has two slabs of its own, which are then added in the order of the tasks.
   void run_tasks(double outer_radius) {
     slabs_.resize(std::max(slabs_.size(), tasks_.size() * 6 * tile_size_));
-    for_each_index(tasks_.size(), 1, [&](std::size_t k) {
+    for_each_in_turn(tasks_.size(), [&](std::size_t k) {
       const auto [target, source] = tasks_[k];
       const auto bodies = [&](int tile) { return &bodies_[tile * tile_size_ * fields_]; };
       kernel_.run_shell({bodies(target), bodies(source), slab(2 * k), slab(2 * k + 1),
@@ -210,7 +232,7 @@ class SortedTiles final : public ShellSums {
     for (int i = 0; i < stars_in(tile); ++i) {
       const auto lane = i & (lanes - 1);
       const double* total = totals(tile) + 3 * (i - lane) + lane;
-      acceleration[places_[tile * tile_size_ + i].row] =
+      acceleration[order_[tile * tile_size_ + i]] =
           scale * Vec3{total[0], total[lanes], total[2 * lanes]};
     }
   }
@@ -226,6 +248,7 @@ class SortedTiles final : public ShellSums {
   std::vector<double> mass_;
 
   std::vector<Place> places_;
+  std::vector<std::uint32_t> order_;
   Aligned<Real> bodies_;
   Aligned<double> totals_;
   std::vector<TileBoxes> boxes_;
@@ -235,6 +258,8 @@ class SortedTiles final : public ShellSums {
   std::vector<std::vector<std::uint32_t>> slabs_of_tile_;
   std::vector<FieldPower> powers_;
   PairSearch search_;
+  std::vector<std::byte> shared_pairs_;
+  DistantTides tides_;
 };
 
 }  // namespace

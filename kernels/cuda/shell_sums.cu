@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "kernels/cuda/courier.cuh"
+#include "kernels/cuda/distant_tides.cuh"
 #include "kernels/cuda/hilbert_order.cuh"
 #include "kernels/cuda/inner_shell.cuh"
 #include "kernels/cuda/pair_search.cuh"
@@ -109,6 +110,20 @@ class CudaShellSums final : public ShellSums {
     } while (count > pairs.size());
     pairs.resize(count);
     sort_pairs(pairs, position.size());
+  }
+
+  void sum_tides(std::span<const Vec3> position, std::span<const Vec3> places, double nearest,
+                 std::span<DistantPull> tides) override {
+    std::ranges::fill(tides, DistantPull{});
+    if (std::isinf(nearest) || places.empty()) return;
+    plan();
+    const TideInput input{courier_.post(position),
+                          mass_.span(),
+                          courier_.post(places),
+                          {working_centre(position), 1 / nearest, units_.mass, constant_}};
+    courier_.dispatch();
+    enqueue_tides(input, courier_.expect(tides), runs_);
+    courier_.wait();
   }
 
   std::uint64_t memory_bytes() const override {

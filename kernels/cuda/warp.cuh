@@ -16,6 +16,16 @@ __device__ __forceinline__ Vec3 from_lane(Vec3 value, int lane) {
   return {x, y, z};
 }
 
+/// Over the lanes, in a fixed order. Lane 0 gets it.
+template <class Real>
+__device__ __forceinline__ Real warp_sum(Real value) {
+#pragma unroll
+  for (int step = warp_size / 2; step > 0; step /= 2) {
+    value += __shfl_sync(all_lanes, value, lane_index() + step);
+  }
+  return value;
+}
+
 /// The host's `working_centre`. Every warp finds it for itself, which saves a launch.
 __device__ __forceinline__ Vec3 warp_centre(DeviceSpan<const Vec3> points) {
   const int lane = lane_index();

@@ -18,7 +18,7 @@ constexpr std::size_t fewest_with_binaries = 32;
 struct Series {
   Precision precision;
   std::string integrator;  ///< Empty for the baseline.
-  double binary_fraction = 0;
+  BenchCluster cluster = BenchCluster::plummer;
   bool goes_on = true;
 };
 
@@ -43,7 +43,9 @@ std::vector<Series> series_of(const BenchPlan& plan) {
   for (const std::string& integrator : integrators) {
     for (const Precision each : integrator == "nested" ? chosen({Precision::fp32}) : fixed) {
       series.push_back({each, integrator});
-      if (integrator == "nested") series.push_back({each, integrator, /*binary_fraction=*/0.5});
+      if (integrator != "nested") continue;
+      series.push_back({each, integrator, BenchCluster::binaries});
+      series.push_back({each, integrator, BenchCluster::young});
     }
   }
   return series;
@@ -75,12 +77,13 @@ void time_one_size(const BenchPlan& plan, std::size_t n, std::vector<Series>& al
   };
 
   for (Series& series : all_series) {
-    if (!series.goes_on || (series.binary_fraction > 0 && n < fewest_with_binaries)) continue;
-    const BenchRow row =
-        series.integrator.empty() ? time_baseline(plan.hardware, stars, series.precision)
-        : series.integrator == "nested"
-            ? time_nested(plan.hardware, n, series.binary_fraction, series.precision)
-            : time_and_compare(plan.hardware, series);
+    if (!series.goes_on || (series.cluster != BenchCluster::plummer && n < fewest_with_binaries))
+      continue;
+    const BenchRow row = series.integrator.empty()
+                             ? time_baseline(plan.hardware, stars, series.precision)
+                         : series.integrator == "nested"
+                             ? time_nested(plan.hardware, n, series.cluster, series.precision)
+                             : time_and_compare(plan.hardware, series);
     if (row.is_baseline) baselines[row.precision] = row.interactions_per_second.median;
     series.goes_on = !plan.sizes.empty() || can_grow(row, processor);
     report(row);

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "core/critical_path.hpp"
 #include "kernels/backends.hpp"
 
 namespace kickdrift {
@@ -29,7 +30,19 @@ struct Spread {
   double max = 0;
 };
 
+/// What a row of `nested` follows.
+enum class BenchCluster {
+  plummer,   ///< Equal masses.
+  binaries,  ///< The same, half of them binaries.
+  young,     ///< A real one: a mass function, binaries and stellar evolution, in the Milky Way.
+};
+
+constexpr const char* name_of(BenchCluster cluster) {
+  return cluster == BenchCluster::young ? "young" : "plummer";
+}
+
 struct NestedFigures {
+  BenchCluster cluster = BenchCluster::plummer;
   double seconds_per_time_unit = 0;  ///< Hénon's.
   double energy_error = 0;
   double duration = 0;  ///< The time over which that error arose.
@@ -41,6 +54,8 @@ struct NestedFigures {
     double search = 0;
     double groups = 0;
   } shares{};
+
+  std::optional<WorkAndSpan> path;  ///< Of one more interval of the real cluster, on a CPU.
 };
 
 struct BenchRow {

@@ -40,10 +40,18 @@ std::string remarks_on(const BenchRow& row) {
         "\n{:10}{}{:.3g} s per time unit ({} sums, {} search, {} groups); energy error {:.1e} in "
         "{:.2g}",
         "",
-        nested->binary_fraction > 0 ? fmt::format("binary fraction {}: ", nested->binary_fraction)
-                                    : "",
+        nested->cluster == BenchCluster::young ? "a young cluster: "
+        : nested->binary_fraction > 0 ? fmt::format("binary fraction {}: ", nested->binary_fraction)
+                                      : "",
         nested->seconds_per_time_unit, percent(nested->shares.sums), percent(nested->shares.search),
         percent(nested->shares.groups), nested->energy_error, nested->duration);
+    if (const auto& path = nested->path) {
+      text += fmt::format(
+          "\n{:10}serial share {:.1f}%, so {} threads are modelled to be {:.1f} times as fast as "
+          "one",
+          "", 100 * path->serial_share(), CriticalPath::threads,
+          path->work / path->seconds_on(CriticalPath::threads));
+    }
   }
   return text;
 }
@@ -55,13 +63,15 @@ Json json_of(const Spread& spread) {
 }
 
 Json json_of(const NestedFigures& nested) {
-  return {{"binary_fraction", nested.binary_fraction},
+  return {{"cluster", name_of(nested.cluster)},
+          {"binary_fraction", nested.binary_fraction},
           {"seconds_per_time_unit", nested.seconds_per_time_unit},
           {"energy_error", nested.energy_error},
           {"duration", nested.duration},
           {"sums_share", nested.shares.sums},
           {"search_share", nested.shares.search},
-          {"groups_share", nested.shares.groups}};
+          {"groups_share", nested.shares.groups},
+          {"serial_share", nested.path ? Json(nested.path->serial_share()) : Json()}};
 }
 
 Json json_of(const BenchSetting& setting, const BenchRow& row) {

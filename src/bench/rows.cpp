@@ -64,16 +64,28 @@ struct Subject {
   BenchRow row;
 };
 
-/// The scenario `plummer` without softening. It has no output within the time that is measured.
-Setup collisional_setup(const Hardware& hardware, std::size_t n, double binary_fraction,
+double binary_fraction_of(BenchCluster cluster) {
+  return cluster == BenchCluster::young ? 0.3 : cluster == BenchCluster::binaries ? 0.5 : 0;
+}
+
+/// The scenario `young`, or `plummer` without softening. It has no output within the time that is
+/// measured.
+Setup collisional_setup(const Hardware& hardware, std::size_t n, BenchCluster cluster,
                         Precision precision) {
+  const char* far = cluster == BenchCluster::young ? "'1000 Myr'" : "1000";
   std::vector<std::string> settings{
       fmt::format("cluster.n={}", n), fmt::format("gravity={{precision='{}'}}", name_of(precision)),
-      "run.end=1000", "output={snapshot_every=1000, diagnostics_every=1000}"};
-  if (binary_fraction > 0) {
-    settings.push_back(fmt::format("cluster.binaries.fraction={}", binary_fraction));
+      fmt::format("run.end={}", far),
+      fmt::format("output={{snapshot_every={0}, diagnostics_every={0}}}", far)};
+  if (cluster != BenchCluster::plummer) {
+    settings.push_back(fmt::format("cluster.binaries.fraction={}", binary_fraction_of(cluster)));
   }
-  return set_up(open_scenario("plummer").with(settings), hardware);
+  return set_up(open_scenario(name_of(cluster)).with(settings), hardware);
+}
+
+void take_interval(Run& run) {
+  const double end = run.status().steps + thresholds::steps_per_interval;
+  while (run.status().steps < end) run.advance(1);
 }
 
 /// Times a run for about a second. A batch is as long as the first of the
@@ -81,7 +93,6 @@ Setup collisional_setup(const Hardware& hardware, std::size_t n, double binary_f
 void time_run(const Setup& setup, const Hardware& hardware, TimedTeam& team, BenchRow& row) {
   constexpr int most_batches = 16;
   constexpr double enough_seconds = 1;
-  const double steps_per_batch = thresholds::steps_per_interval;
   Run run(setup, hardware);
   run.advance(0);
   *setup.times = {};
@@ -91,11 +102,7 @@ void time_run(const Setup& setup, const Hardware& hardware, TimedTeam& team, Ben
   for (int k = 0; k < most_batches && total_seconds < enough_seconds; ++k) {
     const RunStatus before = run.status();
     const std::uint64_t evaluations = setup.times->sum_count;
-    const double seconds = team.time([&] {
-      while (run.status().steps < before.steps + steps_per_batch) {
-        run.advance(1);
-      }
-    });
+    const double seconds = team.time([&] { take_interval(run); });
     total_seconds += seconds;
     step_rates.push_back((run.status().steps_taken - before.steps_taken) / seconds);
     interaction_rates.push_back((setup.times->sum_count - evaluations) *
@@ -105,13 +112,22 @@ void time_run(const Setup& setup, const Hardware& hardware, TimedTeam& team, Ben
   row.interactions_per_second = spread_of(interaction_rates);
   row.memory_bytes = run.backend().memory_bytes() + setup.times->memory_bytes;
   NestedFigures& figures = row.nested.value();
-  figures.duration = run.status().time;
-  figures.seconds_per_time_unit = total_seconds / figures.duration;
+  const auto duration = [&] {
+    return setup.units.run.from_clock(run.status().time) / setup.units.henon.time();
+  };
+  figures.seconds_per_time_unit = total_seconds / duration();
   const double sums = setup.times->sums;
   const double search = setup.times->search;
   const double all = std::max(total_seconds, sums + search);
   figures.shares = {sums / all, search / all, 1 - (sums + search) / all};
-  run.aim_at(figures.duration);
+  if (figures.cluster == BenchCluster::young && hardware.processor == Processor::cpu &&
+      team.share().count == 1) {
+    CriticalPath path;
+    take_interval(run);
+    figures.path = path.so_far();
+  }
+  figures.duration = duration();
+  run.aim_at(run.status().time);
   run.advance(never);
   figures.energy_error = run.status().largest_energy_error;
 }
@@ -139,10 +155,9 @@ BenchRow time_fixed_steps(const Hardware& hardware, const Particles& stars, Prec
   return subject.finish();
 }
 
-BenchRow time_nested(Hardware hardware, std::size_t n, double binary_fraction,
-                     Precision precision) {
+BenchRow time_nested(Hardware hardware, std::size_t n, BenchCluster cluster, Precision precision) {
   hardware.is_automatic = false;
-  Setup setup = collisional_setup(hardware, n, binary_fraction, precision);
+  Setup setup = collisional_setup(hardware, n, cluster, precision);
   Particles rounded = setup.stars;
   rounded.position_low.clear();
   Subject subject(hardware, rounded, setup.settings.gravity,
@@ -151,7 +166,7 @@ BenchRow time_nested(Hardware hardware, std::size_t n, double binary_fraction,
   hardware.team = subject.team;
   BenchRow& row = subject.row;
   row.integrator = "nested";
-  row.nested = {.binary_fraction = binary_fraction};
+  row.nested = {.cluster = cluster, .binary_fraction = binary_fraction_of(cluster)};
 
   BackendTimes times;
   setup.times = &times;

@@ -8,8 +8,8 @@ namespace kickdrift {
 BenchRow time_fixed_steps(const Hardware& hardware, const Particles& stars, Precision precision,
                           const std::string& integrator);
 
-/// A whole run of a Plummer sphere at the default settings, without its outputs.
-BenchRow time_nested(Hardware hardware, std::size_t n, double binary_fraction, Precision precision);
+/// A whole run at the default settings, without its outputs.
+BenchRow time_nested(Hardware hardware, std::size_t n, BenchCluster cluster, Precision precision);
 
 /// On a GPU, leapfrog on the classic kernel. On a CPU, the plain loop alone, always in double.
 BenchRow time_baseline(Hardware hardware, const Particles& stars, Precision precision);

@@ -27,6 +27,12 @@ void TimedTeam::sum_in_slices(std::span<double> values, std::span<double> parts,
   seconds_in_sums_ += stopwatch.seconds();
 }
 
+void TimedTeam::concatenate(std::vector<std::byte>& bytes) {
+  const Stopwatch stopwatch;
+  team_.concatenate(bytes);
+  seconds_in_sums_ += stopwatch.seconds();
+}
+
 double TimedTeam::time(const std::function<void()>& work) {
   seconds_in_sums_ = 0;
   const Stopwatch stopwatch;

@@ -17,6 +17,7 @@ class TimedTeam final : public Team {
   void sum(std::span<double> values) override;
   void sum_in_slices(std::span<double> values, std::span<double> parts,
                      const AddParts& add) override;
+  void concatenate(std::vector<std::byte>& bytes) override;
   bool reaches_gpu_memory() const override { return team_.reaches_gpu_memory(); }
 
   /// How long `work` takes on average over the team, so that all members decide alike.

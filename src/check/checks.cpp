@@ -115,6 +115,7 @@ double wrong_neighbours(const Hardware& hardware) {
   sums->load(stars.mass, stars.position);
   std::vector<RowPair> found;
   sums->find_pairs(stars.position, stars.velocity, reach, duration, found);
+  std::ranges::sort(found);
   const auto path = [&](std::uint32_t i) {
     return Path{stars.position[i], stars.velocity[i], reach[i]};
   };

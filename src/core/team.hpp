@@ -1,7 +1,9 @@
 #pragma once
 
+#include <cstddef>
 #include <functional>
 #include <span>
+#include <vector>
 
 namespace kickdrift {
 
@@ -18,7 +20,8 @@ constexpr std::size_t slice_size(std::size_t values, Share share) {
 }
 
 /// The processes that share a run. Each holds every star and takes every step; they divide the
-/// pair sum, and the groups of `nested`. This base class is a process on its own.
+/// pair sum, and under `nested` the search, the tides and the crowds. This base class is a process
+/// on its own.
 class Team {
  public:
   virtual ~Team() = default;
@@ -38,6 +41,9 @@ class Team {
 
   /// Whether those two arrays may be on a GPU.
   virtual bool reaches_gpu_memory() const { return false; }
+
+  /// Replaces `bytes` by those of all the processes, in their order.
+  virtual void concatenate(std::vector<std::byte>& /*bytes*/) {}
 };
 
 }  // namespace kickdrift

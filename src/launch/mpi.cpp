@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdlib>
+#include <numeric>
 #include <string_view>
 #include <thread>
 #include <vector>
@@ -73,12 +74,25 @@ class MpiTeam final : public Team {
                    MPI_DOUBLE, MPI_COMM_WORLD);
   }
 
+  void concatenate(std::vector<std::byte>& bytes) override {
+    const int size = static_cast<int>(bytes.size());
+    std::vector<int> sizes(share_.count);
+    MPI_Allgather(&size, 1, MPI_INT, sizes.data(), 1, MPI_INT, MPI_COMM_WORLD);
+    std::vector<int> starts(share_.count);
+    std::exclusive_scan(sizes.begin(), sizes.end(), starts.begin(), 0);
+    joined_.resize(starts.back() + sizes.back());
+    MPI_Allgatherv(bytes.data(), size, MPI_BYTE, joined_.data(), sizes.data(), starts.data(),
+                   MPI_BYTE, MPI_COMM_WORLD);
+    bytes.swap(joined_);
+  }
+
   bool reaches_gpu_memory() const override { return reaches_gpu_memory_; }
 
  private:
   Share share_ = share_in(MPI_COMM_WORLD);
   bool reaches_gpu_memory_ = is_cuda_aware();
   std::vector<double> parts_;
+  std::vector<std::byte> joined_;
 };
 
 /// For the ending alone, so that it cannot be matched with a sum that others are still in.

@@ -55,7 +55,7 @@ TEST_CASE("the search finds the close pairs that trying them all does") {
     const auto backend = each.make(uneven_trial_cluster(1), {});
     const auto sums = backend->shell_sums(Precision::fp32);
     std::vector<RowPair> found{{0, 1}};
-    for (const std::size_t n : {1, 600, 2100, 33, 2}) {  // The CPU parts the largest into strips.
+    for (const std::size_t n : {1, 600, 2100, 33, 2}) {
       const Travellers all = awkward_travellers(n);
       const Particles& stars = all.stars;
       sums->load(stars.mass, stars.position);
@@ -64,6 +64,7 @@ TEST_CASE("the search finds the close pairs that trying them all does") {
       for (const double duration : {0.0, 0.1, -0.1, 2.0}) {
         INFO(each.name, ", N = ", n, ", within ", duration);
         sums->find_pairs(stars.position, stars.velocity, all.reach, duration, found);
+        std::ranges::sort(found);
         CHECK((found == try_every_pair(all, duration)));
         sums->load(stars.mass, stars.velocity);  // From now on the order is a useless one.
       }

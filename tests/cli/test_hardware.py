@@ -97,7 +97,9 @@ def test_the_benchmark_reports_rates_that_agree_with_each_other(cli):
 
 def test_the_benchmark_follows_whole_runs_with_and_without_binaries(cli):
     rows = json.loads(cli("bench", "--n=128", "--integrator=nested", "--json").stdout)["rows"]
-    assert [row["nested"]["binary_fraction"] for row in rows] == [0, 0.5]
+    assert [row["nested"]["binary_fraction"] for row in rows] == [0, 0.5, 0.3]
+    real = rows.pop()["nested"]
+    assert real["cluster"] == "young" and real["serial_share"] > 0 and real["energy_error"] < 1e-5
     for figures in (row["nested"] for row in rows):
         binaries = [
             f"cluster.binaries.fraction={each}" for each in [figures["binary_fraction"]] if each

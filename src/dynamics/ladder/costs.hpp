@@ -4,12 +4,14 @@
 namespace kickdrift::ladder::cost {
 inline constexpr double summed_pair = 0.055;
 inline constexpr double summed_body = 6;
-inline constexpr double shell_body = 25;  ///< Its pairs within a dense rung's shell.
-inline constexpr double search = 12;      ///< For each body.
+inline constexpr double shell_body = 25;     ///< Its pairs within a dense rung's shell.
+inline constexpr double distant_body = 0.1;  ///< Its tide on one orbit.
+inline constexpr double search = 12;         ///< For each body.
 inline constexpr double found_pair = 4;
 inline constexpr double step = 40;
 inline constexpr double member = 14;
 inline constexpr double pair = 6;
+inline constexpr double passage = 15;
 inline constexpr double field_pull = 10;
 inline constexpr double solver_call = 100;  ///< For each body.
 }  // namespace kickdrift::ladder::cost

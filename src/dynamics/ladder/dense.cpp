@@ -6,6 +6,10 @@
 namespace kickdrift::ladder {
 namespace {
 
+// Of a member in a search below the top.
+constexpr std::uint8_t is_wide = 1;  ///< Then it has all its pairs from above.
+constexpr std::uint8_t has_known_pair = 2;
+
 template <class Work>
 void timed(double* seconds, const Work& work) {
   if (seconds == nullptr) return work();
@@ -16,111 +20,121 @@ void timed(double* seconds, const Work& work) {
 
 }  // namespace
 
+void Ladder::forget_sums() {
+  is_loaded_ = false;
+  is_summed_.assign(plan_.dense_rungs, false);
+}
+
 void Ladder::list_top(double dt) {
   residuals.reset(bodies.size());
-  loaded_ = loaded_ == regroupings_.size() ? std::optional(0) : std::nullopt;
-  regroupings_.clear();
+  top_.outcome.regroupings.clear();
   has_swung_.assign(bodies.is_empty(bodies.pinned_slot()) ? 0 : bodies.size(), 0);
-  Rung& top = rungs_[0];
-  top.members.clear();
-  std::ranges::fill(bodies.time, frame.clock.time);
-  for (std::uint32_t slot = 0; slot < bodies.size(); ++slot) {
-    if (bodies.is_empty(slot)) continue;
-    top.members.push_back({.probe = bodies.position[slot],
-                           .gm = bodies.gm[slot],
-                           .slot = slot,
-                           .owes_field = !plan_.gravity.field.empty(),
-                           .has_orbits = bodies.has_orbits(slot),
-                           .velocity = bodies.velocity[slot]});
-  }
+  Rung& top = top_.rung;
+  occupied_.count(bodies.size(), 4 * members_per_batch, 1, [&](std::uint32_t slot) {
+    recent_work_[slot] = recent_work_[slot] > 1 ? recent_work_[slot] / 2 : 0;
+    return bodies.is_empty(slot) ? Partition::dropped : 0;
+  });
+  top.members.resize(occupied_.size_of(0));
+  occupied_.place([&](std::uint32_t slot, std::uint8_t /*list*/, std::uint32_t place) {
+    top.members[place] = {.probe = bodies.position[slot],
+                          .gm = bodies.gm[slot],
+                          .slot = slot,
+                          .owes_field = !plan_.gravity.field.empty(),
+                          .has_orbits = bodies.has_orbits(slot),
+                          .velocity = bodies.velocity[slot]};
+  });
   // The sum at the end of the last step has sorted the bodies as a resumed run would here.
-  if (!loaded_) load_dense(0);
-  for (std::size_t depth = 1; depth < summed_.size(); ++depth) {
-    summed_[depth].clear();
+  if (!is_loaded_) load_dense(top);
+  for (int depth = 1; depth < plan_.dense_rungs; ++depth) {
+    is_summed_[depth] = false;
     jerks_[depth].clear();
   }
 
   choose_widths(bodies, plan_, top.members);
-  top.pairs.clear();
-  search(0, dt);
-  if (!grouping_.share_widths(top, bodies, dt)) return;
-  top.pairs.clear();
-  search(0, dt);
+  search(top_, dt);
+  if (top_.grouping.share_widths(top, bodies, dt)) search(top_, dt);
 }
 
-/// Adds to a dense rung the pairs that it has not had from above.
-void Ladder::search(int depth, double dt) {
-  Rung& rung = rungs_[depth];
+/// Gives a dense rung the pairs that it has not had from above.
+void Ladder::search(Crowd& crowd, double dt) {
+  Rung& rung = crowd.rung;
+  const int depth = rung.depth;
+  const std::size_t inherited = depth == 0 ? 0 : rung.pairs.size();
   const Shell shell = shell_of(depth);
   const std::size_t count = rung.members.size();
   rung.unlisted = 1 / shell.outer;
   if (std::isinf(shell.inner)) {
+    rung.pairs.resize(inherited);
     for (std::uint32_t second = 1; second < count; ++second) {
       for (std::uint32_t first = 0; first < second; ++first)
         rung.pairs.push_back({first, second, 0, 0});
     }
     return;
   }
+  if (!is_loaded_) load_dense(rung);
+  marks_.resize(count);
   points_.resize(count);
   motions_.resize(count);
   numbers_.resize(count);
   const double reach = reach_of(0, 1, depth, plan_);
-  for (std::size_t k = 0; k < count; ++k) {
+  for_each_index(count, members_per_batch, [&](std::size_t k) {
     const std::uint32_t slot = rung.members[k].slot;
     const double width = depth == 0 ? rung.members[k].width : 1;
     const double size = bodies.scale[slot].size;
     points_[k] = bodies.position[slot];
     motions_[k] = bodies.velocity[slot];
     numbers_[k] = width == 1 && size == 0 ? reach : reach_of(size, width, depth, plan_);
-  }
-  if (loaded_ != regroupings_.size()) load_dense(depth);
+    marks_[k] = depth > 0 && rung.members[k].width > 1 ? is_wide : 0;
+  });
   timed(times_ != nullptr ? &times_->search : nullptr,
         [&] { sums_->find_pairs(points_, motions_, numbers_, dt, found_); });
-  (depth == 0 ? top_work : rung_work) += cost::search * static_cast<double>(count);
-  rung_work += cost::found_pair * static_cast<double>(found_.size());
+  (depth == 0 ? top_work : crowd.outcome.rung_work) += cost::search * static_cast<double>(count);
+  crowd.outcome.rung_work += cost::found_pair * static_cast<double>(found_.size());
 
-  // A wide body has all its pairs from the top.
-  const auto is_wide = [&](RowPair pair) {
-    return depth > 0 && rung.members[pair.first].width + rung.members[pair.second].width > 2;
-  };
-  known_.clear();
-  for (const Pair& pair : rung.pairs) {
-    if (!is_wide({pair.first, pair.second})) known_.push_back({pair.first, pair.second});
-  }
+  const auto marks_of = [&](auto pair) { return marks_[pair.first] | marks_[pair.second]; };
+  known_collector_.collect(inherited, 8 * pairs_per_batch, known_,
+                           [&](std::size_t k, std::vector<RowPair>& known) {
+                             const Pair& pair = rung.pairs[k];
+                             if (marks_of(pair) == 0) known.push_back({pair.first, pair.second});
+                           });
   std::ranges::sort(known_);
-  auto next = known_.begin();
-  for (const RowPair pair : found_) {
-    while (next != known_.end() && *next < pair) ++next;
-    if (is_wide(pair) || (next != known_.end() && *next == pair)) continue;
-    rung.pairs.push_back({pair.first, pair.second, rung.unlisted, 0});
-  }
+  for (const RowPair pair : known_) marks_[pair.first] = has_known_pair;
+  const auto add = [&](std::size_t k, std::vector<Pair>& pairs) {
+    const RowPair pair = found_[k];
+    if ((marks_of(pair) & is_wide) != 0) return;
+    if (marks_[pair.first] == has_known_pair && std::ranges::binary_search(known_, pair)) return;
+    pairs.push_back({pair.first, pair.second, rung.unlisted, 0});
+  };
+  pair_collector_.collect(found_.size(), 4 * pairs_per_batch, rung.pairs, add, inherited);
 }
 
-void Ladder::load_dense(int depth) {
-  const Rung& rung = rungs_[depth];
-  probes_.resize(rung.members.size());
-  masses_.resize(rung.members.size());
-  for (std::size_t k = 0; k < rung.members.size(); ++k) {
-    probes_[k] = bodies.position[rung.members[k].slot];
-    masses_[k] = rung.members[k].gm / plan_.gravity.constant;
-  }
-  timed(times_ != nullptr ? &times_->sums : nullptr, [&] { sums_->load(masses_, probes_); });
-  loaded_ = regroupings_.size();
+void Ladder::load_dense(const Rung& rung) {
+  points_.resize(rung.members.size());
+  numbers_.resize(rung.members.size());
+  for_each_index(rung.members.size(), 2 * members_per_batch, [&](std::size_t k) {
+    points_[k] = bodies.position[rung.members[k].slot];
+    numbers_[k] = rung.members[k].gm / plan_.gravity.constant;
+  });
+  timed(times_ != nullptr ? &times_->sums : nullptr, [&] { sums_->load(numbers_, points_); });
+  is_loaded_ = true;
 }
 
-void Ladder::sum_dense(int depth, double displacement, bool ends_top_step) {
-  Rung& rung = rungs_[depth];
+void Ladder::sum_dense(Crowd& crowd, double displacement, bool ends_top_step) {
+  Rung& rung = crowd.rung;
+  const int depth = rung.depth;
+  const std::size_t count = rung.members.size();
   std::vector<Vec3>& summed = summed_[depth];
-  if (summed.empty() || displacement != 0) {
-    if (loaded_ != regroupings_.size() || (depth == 0 && ends_top_step)) load_dense(depth);
-    const std::size_t count = rung.members.size();
-    probes_.resize(count);
-    std::ranges::transform(rung.members, probes_.begin(), &Member::probe);
+  if (!is_summed_[depth] || displacement != 0) {
+    if (!is_loaded_ || (depth == 0 && ends_top_step)) load_dense(rung);
+    points_.resize(count);
+    for_each_index(count, 4 * members_per_batch,
+                   [&](std::size_t k) { points_[k] = rung.members[k].probe; });
     summed.resize(count);
+    is_summed_[depth] = true;
     const auto sum = [&](const FieldView* field) {
       FieldPower power;
       timed(times_ != nullptr ? &times_->sums : nullptr,
-            [&] { power = sums_->sum(shell_of(depth), field, probes_, summed); });
+            [&] { power = sums_->sum(shell_of(depth), field, points_, summed); });
       return power;
     };
     const auto n = static_cast<double>(count);
@@ -133,10 +147,58 @@ void Ladder::sum_dense(int depth, double displacement, bool ends_top_step) {
         top_work += plan_.sum_cost * (cost::summed_pair * n * n / 2) + cost::summed_body * n;
     } else {
       sum(nullptr);
-      rung_work += plan_.sum_cost * cost::shell_body * n + cost::summed_body * n;
+      crowd.outcome.rung_work += plan_.sum_cost * cost::shell_body * n + cost::summed_body * n;
     }
   }
-  for (std::size_t k = 0; k < summed.size(); ++k) rung.members[k].pull = summed[k];
+  for_each_index(count, 4 * members_per_batch,
+                 [&](std::size_t k) { rung.members[k].pull = summed[k]; });
+}
+
+// The step's last sum has left the back end with the top rung's members.
+Effort Ladder::turn_by_far_tides() {
+  const Rung& top = top_.rung;
+  const double time = frame.clock.time;
+  row_collector_.collect(
+      top.members.size(), members_per_batch, rows_,
+      [&](std::uint32_t k, std::vector<std::uint32_t>& due) {
+        const Member& member = top.members[k];
+        if (member.has_orbits && is_far_tide_due(bodies, member.slot, time, plan_))
+          due.push_back(k);
+      });
+  if (rows_.empty()) return {};
+  points_.resize(top.members.size());
+  for_each_index(points_.size(), 4 * members_per_batch,
+                 [&](std::size_t k) { points_[k] = top.members[k].probe; });
+  motions_.resize(rows_.size());
+  std::ranges::transform(rows_, motions_.begin(), [&](std::uint32_t k) { return points_[k]; });
+  far_tides_.resize(rows_.size());
+  const double nearest = plan_.listed_radius();
+  timed(times_ != nullptr ? &times_->sums : nullptr,
+        [&] { sums_->sum_tides(points_, motions_, nearest, far_tides_); });
+
+  // The solver has applied the tides within a group, however wide that is.
+  known_collector_.collect(
+      top.corrections.size(), 4 * pairs_per_batch, known_,
+      [&](std::size_t k, std::vector<RowPair>& wide) {
+        const Pair& pair = top.corrections[k];
+        if (pair.is_whole() && norm(points_[pair.first] - points_[pair.second]) > nearest)
+          wide.push_back({pair.first, pair.second});
+      });
+  const Tides tides(top_, bodies, frame, plan_);
+  return sum_over<Effort>(rows_.size(), 4, [&](std::size_t k, Effort& sum) {
+    const std::uint32_t own = rows_[k];
+    orbits::Tide tide{far_tides_[k].pull, {far_tides_[k].diagonal, far_tides_[k].across}};
+    for (const auto [first, second] : known_) {
+      if (first != own && second != own) continue;
+      const Member& mate = top.members[first + second - own];
+      tide.add(-mate.gm, mate.probe - points_[own]);
+    }
+    tides.add_field(points_[own], time, tide);
+    const std::uint32_t slot = top.members[own].slot;
+    turn_by_far_tide(bodies.interior(slot), tide, time, plan_, sum);
+    bodies.measure(slot);
+    sum.work += plan_.sum_cost * cost::distant_body * static_cast<double>(top.members.size());
+  });
 }
 
 }  // namespace kickdrift::ladder

@@ -1,5 +1,7 @@
 #include "dynamics/ladder/groups.hpp"
 
+#include <numeric>
+
 #include "dynamics/ladder/conditions.hpp"
 
 namespace kickdrift::ladder {
@@ -100,7 +102,8 @@ void choose_widths(const Slots& bodies, const Plan& plan, std::span<Member> memb
   // A fast body keeps its radius when the guard halves the step, or its error would not fall.
   const double crossing = thresholds::fewest_crossing_steps * dt;
   const PhasePoint middle = middle_of(bodies.position, bodies.velocity);
-  for (Member& member : members) {
+  for_each_index(members.size(), members_per_batch, [&](std::size_t k) {
+    Member& member = members[k];
     const std::uint32_t slot = member.slot;
     double width = 1;
     while (width * width * width * heavy_gm < bodies.gm[slot]) width *= 2;
@@ -121,7 +124,7 @@ void choose_widths(const Slots& bodies, const Plan& plan, std::span<Member> memb
                        ? width
                        : std::clamp(thresholds::widest, width,
                                     std::ldexp(width, doublings_of(bodies.widening[slot])));
-  }
+  });
 }
 
 double reach_of(double size, double width, int rung, const Plan& plan) {
@@ -134,83 +137,104 @@ double reach_of(double size, double width, int rung, const Plan& plan) {
 }
 
 bool Grouping::share_widths(Rung& rung, const Slots& bodies, double dt) {
-  bool has_changed = false;
-  for (const Pair& pair : rung.pairs) {
+  const auto find = [&](std::size_t k, std::vector<Candidate>& found) {
+    const Pair& pair = rung.pairs[k];
     const Member& one = rung.members[pair.first];
     const Member& other = rung.members[pair.second];
-    if (one.width == other.width) continue;
+    if (one.width == other.width) return;
     const double d2 = std::max(least_distance2(one, other, dt), 0.0);
     const double fall = (one.gm + other.gm) * std::pow(thresholds::sudden_steps * dt, 2);
-    if (fall * fall < std::pow(thresholds::sudden_turn, 2) * d2 * d2 * d2) continue;
+    if (fall * fall < std::pow(thresholds::sudden_turn, 2) * d2 * d2 * d2) return;
     const Swing swing(Approach(bodies, one.slot, other.slot, dt), dt);
     if (swing.haste2 * thresholds::sudden_steps * thresholds::sudden_steps < 1 ||
         swing.turn() < thresholds::sudden_turn) {
-      continue;
+      return;
     }
-    if (!std::exchange(has_changed, true)) candidates_.clear();
-    candidates_.emplace_back(one.width, pair.second);
-    candidates_.emplace_back(other.width, pair.first);
-  }
-  if (!has_changed) return false;
+    found.emplace_back(one.width, pair.second);
+    found.emplace_back(other.width, pair.first);
+  };
+  candidate_collector_.collect(rung.pairs.size(), pairs_per_batch, candidates_, find);
   for (const auto& [width, k] : candidates_)
     rung.members[k].width = std::max(rung.members[k].width, width);
-  return true;
+  return !candidates_.empty();
 }
 
-void Grouping::choose(Rung& rung, const Slots& bodies, int depth, double dt, const Plan& plan) {
-  const double radius = plan.radius_of(depth);
-  sets_.reset(rung.members.size());
-  candidates_.clear();
-  for (std::uint32_t k = 0; k < rung.pairs.size(); ++k) {
+void Grouping::choose(Rung& rung, const Slots& bodies, double dt, const Plan& plan) {
+  const double radius = plan.radius_of(rung.depth);
+  whole_.clear();
+  if (std::isinf(radius)) {
+    heads_.assign(rung.members.size(), 0);
+    for (Pair& pair : rung.pairs) {
+      pair.inner = 0;
+      whole_.push_back({pair.first, pair.second});
+    }
+    return;
+  }
+  heads_.resize(rung.members.size());
+  std::iota(heads_.begin(), heads_.end(), 0);
+  const auto find = [&](std::uint32_t k, std::vector<Candidate>& found) {
     Pair& pair = rung.pairs[k];
     const Member& one = rung.members[pair.first];
     const Member& other = rung.members[pair.second];
     pair.inner = 2 / ((one.width + other.width) * radius);
-    if (pair.is_whole()) {
-      sets_.join(pair.first, pair.second);
-      continue;
-    }
     // A group from above stays together if there is room: the solver may join its bodies.
-    const bool was_whole = depth > 0 && pair.outer == 0;
-    if (!was_whole && is_plain(one, other, pair.inner, bodies, dt, plan)) continue;
+    const bool was_whole = rung.depth > 0 && pair.outer == 0;
+    if (!was_whole && is_plain(one, other, pair.inner, bodies, dt, plan)) return;
     const double need = need_of(bodies, one.slot, other.slot, pair.inner, dt, plan);
-    if (need > 1 || was_whole) candidates_.emplace_back(-need, k);
-  }
+    if (need > 1 || was_whole) found.emplace_back(-need, k);
+  };
+  candidate_collector_.collect(rung.pairs.size(), pairs_per_batch / 2, candidates_, find);
   if (candidates_.empty()) return;
+  join_candidates(rung);
+  complete(rung);
+}
 
+/// The neediest first, as far as there is room.
+void Grouping::join_candidates(const Rung& rung) {
+  const auto find = [&](std::uint32_t member) {
+    while (heads_[member] != member) member = heads_[member];
+    return member;
+  };
   std::ranges::sort(candidates_);
   sizes_.assign(rung.members.size(), 1);
+  grouped_.clear();
   for (const auto& [need, k] : candidates_) {
-    const std::uint32_t one = sets_.find(rung.pairs[k].first);
-    const std::uint32_t other = sets_.find(rung.pairs[k].second);
-    if (one == other || sizes_[one] + sizes_[other] > thresholds::largest_group) continue;
-    sets_.join(one, other);
-    sizes_[one] = sizes_[other] = sizes_[one] + sizes_[other];
+    const auto [head, other] = std::minmax({find(rung.pairs[k].first), find(rung.pairs[k].second)});
+    if (head == other || sizes_[head] + sizes_[other] > thresholds::largest_group) continue;
+    heads_[other] = head;
+    sizes_[head] += sizes_[other];
+    grouped_.push_back({head, other});
   }
-  complete(rung);
+  for (auto& [head, member] : grouped_) head = heads_[member] = find(member);
 }
 
 /// The solver applies the whole force between all the bodies of a group. So where the rungs above
 /// have applied that of a pair, this one takes it back.
 void Grouping::complete(Rung& rung) {
-  grouped_.clear();
-  for (std::uint32_t member = 0; member < rung.members.size(); ++member) {
-    const std::uint32_t head = sets_.find(member);
-    if (sizes_[head] > 2) grouped_.push_back({head, member});
-  }
-  listed_.clear();
-  for (Pair& pair : rung.pairs) {
-    const std::uint32_t head = sets_.find(pair.first);
-    if (sizes_[head] == 1 || head != sets_.find(pair.second)) continue;
-    pair.inner = 0;
-    if (sizes_[head] > 2) listed_.push_back({pair.first, pair.second});
-  }
+  pair_collector_.collect(rung.pairs.size(), 4 * pairs_per_batch, whole_,
+                          [&](std::size_t k, std::vector<RowPair>& found) {
+                            Pair& pair = rung.pairs[k];
+                            if (heads_[pair.first] != heads_[pair.second]) return;
+                            pair.inner = 0;
+                            found.push_back({pair.first, pair.second});
+                          });
+  std::erase_if(grouped_, [&](RowPair each) { return sizes_[each.first] == 2; });
+  if (grouped_.empty()) return;
   std::ranges::sort(grouped_);
-  std::ranges::sort(listed_);
+  const std::ptrdiff_t listed = std::ranges::partition(whole_, [&](RowPair pair) {
+                                  return sizes_[heads_[pair.first]] == 2;
+                                }).size();
+  const std::ptrdiff_t end = std::ssize(whole_);
+  std::sort(whole_.end() - listed, whole_.end());
+  const auto require = [&](RowPair pair) {
+    if (std::binary_search(whole_.begin() + end - listed, whole_.begin() + end, pair)) return;
+    rung.pairs.push_back({pair.first, pair.second, rung.unlisted, 0});
+    whole_.push_back(pair);
+  };
   for (auto one = grouped_.begin(); one != grouped_.end(); ++one) {
+    require(*one);
     for (auto other = one + 1; other != grouped_.end() && other->first == one->first; ++other) {
-      if (std::ranges::binary_search(listed_, RowPair{one->second, other->second})) continue;
-      rung.pairs.push_back({one->second, other->second, rung.unlisted, 0});
+      require({one->second, other->second});
     }
   }
 }

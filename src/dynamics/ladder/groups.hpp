@@ -1,7 +1,6 @@
 // Which pairs a rung leaves whole, how wide the others are, and which rung takes the field.
 #pragma once
 
-#include "core/disjoint_sets.hpp"
 #include "dynamics/ladder/plan.hpp"
 #include "dynamics/ladder/rung.hpp"
 
@@ -24,19 +23,27 @@ class Grouping {
   bool share_widths(Rung& rung, const Slots& bodies, double dt);
 
   /// Chooses the groups for a step of `dt`, and sets the inner radii of the pairs.
-  void choose(Rung& rung, const Slots& bodies, int depth, double dt, const Plan& plan);
+  void choose(Rung& rung, const Slots& bodies, double dt, const Plan& plan);
 
   /// The first member of a member's group.
-  std::uint32_t head_of(std::uint32_t member) { return sets_.find(member); }
+  std::uint32_t head_of(std::uint32_t member) const { return heads_[member]; }
+
+  /// The pairs within groups, as they were chosen.
+  std::span<const RowPair> whole_pairs() const { return whole_; }
 
  private:
+  using Candidate = std::pair<double, std::uint32_t>;
+
+  void join_candidates(const Rung& rung);
   void complete(Rung& rung);
 
-  DisjointSets sets_;
-  std::vector<std::uint32_t> sizes_;
-  std::vector<std::pair<double, std::uint32_t>> candidates_;
-  std::vector<RowPair> listed_;
-  std::vector<RowPair> grouped_;
+  std::vector<std::uint32_t> heads_;
+  std::vector<std::uint32_t> sizes_;  ///< By head.
+  std::vector<Candidate> candidates_;
+  std::vector<RowPair> whole_;
+  std::vector<RowPair> grouped_;  ///< Heads and their members.
+  Collector<Candidate> candidate_collector_;
+  Collector<RowPair> pair_collector_;
 };
 
 /// Whether the static field's pull on a point changes too much in `dt`. `pull` is about as strong

@@ -4,10 +4,8 @@
 
 #include "analysis/averages.hpp"
 #include "core/central_mass.hpp"
-#include "core/parallel.hpp"
 #include "core/stopwatch.hpp"
 #include "dynamics/ladder/conditions.hpp"
-#include "dynamics/ladder/flybys.hpp"
 #include "dynamics/ladder/tuner.hpp"
 #include "dynamics/ladder/view.hpp"
 #include "kickdrift/error.hpp"
@@ -119,7 +117,7 @@ void Nested::leave(State& state) {
 }
 
 StepReport Nested::step(double dt, const State& now, bool may_stop) {
-  saved_ = ladder_.bodies;
+  saved_.assign(ladder_.bodies);
   const Frame start(ladder_.frame.origin, ladder_.frame.clock);
   StepReport report;
   const auto work = [&] { return ladder_.effort.work + ladder_.top_work + ladder_.rung_work; };
@@ -130,7 +128,7 @@ StepReport Nested::step(double dt, const State& now, bool may_stop) {
   const auto take_again = [&](double share) {
     report.work += {work(), work(), 0, ladder_.top_work + ladder_.rung_work};
     if (!ladder_.effort.collisions.empty()) close_range_ = {now.lives, stepping_.close_physics};
-    ladder_.bodies = saved_;
+    ladder_.bodies.assign(saved_);
     ladder_.frame = start;
     ladder_.begin(*sums_);
     return take(share);
@@ -167,61 +165,11 @@ StepReport Nested::step(double dt, const State& now, bool may_stop) {
   const double own = ladder_.top_work + ladder_.rung_work;
   const double needed = std::ldexp(ladder_.top_work, -plan_.rules.halvings);
   report.work += {own, 0, needed, own - needed};
-  survey(now, dt, report);
-  sample_far_tides(report.effort);
+  neighbours_.note(ladder_.neighbours(), plan_,
+                   {ladder_.frame.clock.time, dt, now.notes.least_velocity_change}, ladder_.bodies,
+                   bound_pairs_, report);
+  report.effort += ladder_.turn_by_far_tides();
   return report;
-}
-
-/// Takes from the bodies' neighbours what the processes will want to know.
-void Nested::survey(const State& now, double dt, StepReport& report) {
-  Slots& bodies = ladder_.bodies;
-  for (std::uint32_t slot = 0; slot < bodies.size(); ++slot) {
-    if (bodies.has_orbits(slot)) bodies.interior(slot).near_tide = 0;
-  }
-  bound_pairs_.clear();
-  const Vec3 middle = middle_of(bodies.position, bodies.velocity).position;
-  const double inverse_radius = 1 / plan_.listed_radius();
-  const double rounding = 0x1p-25 * dt / plan_.rules.tolerated();
-  ladder_.for_each_neighbour([&](std::uint32_t one, std::uint32_t other) {
-    const KeplerOrbit orbit = bodies.orbit_of(one, other);
-    const double distance = norm(orbit.separation);
-    const double slope =
-        std::min(smooth_law::central * inverse_radius * inverse_radius * inverse_radius,
-                 2 / (distance * distance * distance));
-    const double variance = std::pow(rounding * bodies.gm[one] * bodies.gm[other] * slope, 2) *
-                            norm_squared(orbit.velocity);
-    report.errors.of_positions += variance * norm_squared(bodies.position[one] - middle);
-    report.errors.of_pulls += variance * 10 * distance * distance;
-    for (const auto& [slot, perturber] : {std::pair{one, other}, {other, one}}) {
-      if (!bodies.has_orbits(slot)) continue;
-      bodies.interior(slot).near_tide += bodies.gm[perturber] / (distance * distance * distance);
-    }
-    if (other == bodies.pinned_slot()) return;
-    if (norm_squared(orbit.velocity) * distance < 2 * orbit.gm)
-      return bound_pairs_.push_back({one, other});
-    note_flyby(orbit, {one, other}, bodies.gm[other], ladder_.frame.clock.time, dt,
-               now.notes.least_velocity_change, report.flybys);
-  });
-}
-
-void Nested::sample_far_tides(Effort& effort) {
-  Slots& bodies = ladder_.bodies;
-  const double time = ladder_.frame.clock.time;
-  std::vector<std::uint32_t> due;
-  for (std::uint32_t slot = 0; slot < bodies.size(); ++slot) {
-    if (bodies.has_orbits(slot) && is_far_tide_due(bodies, slot, time, plan_)) due.push_back(slot);
-  }
-  const Tides tides(bodies, ladder_.frame, plan_);
-  std::vector<Effort> efforts(due.size());
-  for_each_index(due.size(), 1 + 20'000 / bodies.size(), [&](std::size_t k) {
-    const std::uint32_t slot = due[k];
-    const orbits::Tide tide =
-        tides.at(bodies.position[slot], time, plan_.listed_radius(), ladder_.group_of(slot));
-    turn_by_far_tide(bodies.interior(slot), tide, time, plan_, efforts[k]);
-    bodies.measure(slot);
-    efforts[k].work += static_cast<double>(bodies.size());
-  });
-  for (const Effort& each : efforts) effort += each;
 }
 
 void Nested::settle(State& state, bool exactly) {

@@ -4,6 +4,7 @@
 
 #include "core/backend.hpp"
 #include "dynamics/ladder/ladder.hpp"
+#include "dynamics/ladder/neighbours.hpp"
 #include "dynamics/method.hpp"
 
 namespace kickdrift::ladder {
@@ -14,7 +15,7 @@ class Nested final : public Method {
  public:
   /// The back end's gravity has the first precision.
   Nested(Backend& backend, const Stepping& stepping)
-      : backend_(backend), stepping_(stepping), ladder_(plan_, stepping.times) {}
+      : backend_(backend), stepping_(stepping), ladder_(plan_, backend.team(), stepping.times) {}
 
   State first_state(Particles stars) override;
   void retune(const Moment& now, State& state) const override;
@@ -30,8 +31,6 @@ class Nested final : public Method {
  private:
   template <class Work>
   void explain_impasse(const State& state, const Work& work) const;
-  void survey(const State& now, double dt, StepReport& report);
-  void sample_far_tides(Effort& effort);
   std::vector<double> sum_potentials(const Particles& points);
 
   Backend& backend_;
@@ -44,6 +43,7 @@ class Nested final : public Method {
   double pinned_gm_ = 0;
   Ladder ladder_;
   Slots saved_;  ///< At the start of the step.
+  Neighbours neighbours_;
   std::vector<RowPair> bound_pairs_;
 };
 

@@ -1,5 +1,6 @@
 #include "dynamics/ladder/residual.hpp"
 
+#include "core/parallel.hpp"
 #include "core/thresholds.hpp"
 
 namespace kickdrift::ladder {
@@ -75,7 +76,7 @@ bool Residuals::widen_guilty(std::vector<std::uint8_t>& widening) {
 }
 
 void Residuals::adapt(std::vector<std::uint8_t>& widening) {
-  for (std::uint32_t slot = 0; slot < widening.size(); ++slot) {
+  for_each_index(widening.size(), slots_per_batch, [&](std::uint32_t slot) {
     const double share = share_of(slot);
     if (share > thresholds::rough_residual) {
       widen(widening[slot], 1);
@@ -84,17 +85,19 @@ void Residuals::adapt(std::vector<std::uint8_t>& widening) {
     } else {  // The wider a body, the more each step costs beside a repeat.
       widening[slot] -= std::min({int{widening[slot]}, doublings_of(widening[slot]), calm_steps});
     }
-  }
+  });
   widening.back() = 0;  // The point mass has no row to keep one in.
 }
 
 NamedPair Residuals::roughest() {
-  NamedPair worst;
-  for (std::uint32_t slot = 0; slot + 1 < energy_.size(); ++slot) {
-    const std::uint32_t head = groups_.find(slot);
-    if (head != slot) worst.keep_worse({share_of(slot), head, slot});
-  }
-  return worst;
+  struct Worst : NamedPair {
+    void operator+=(const Worst& other) { keep_worse(other); }
+  };
+  return sum_over<Worst>(energy_.size() - 1, slots_per_batch,
+                         [&](std::uint32_t slot, Worst& worst) {
+                           const std::uint32_t head = groups_.find(slot);
+                           if (head != slot) worst.keep_worse({share_of(slot), head, slot});
+                         });
 }
 
 }  // namespace kickdrift::ladder

@@ -4,6 +4,8 @@
 #include <span>
 #include <vector>
 
+#include "core/parallel_lists.hpp"
+#include "core/smooth_law.hpp"
 #include "dynamics/ladder/residual.hpp"
 #include "dynamics/ladder/slots.hpp"
 
@@ -15,6 +17,10 @@ inline constexpr double applied = 1e60;
 /// Two members of a rung. Its kicks apply the smooth law of the inner radius less that of the outer
 /// one, which the rungs above have applied. Both are stored as inverses, so zero is no force.
 struct Pair {
+  Pair() {}  // Sets nothing, so that a list grows at no cost before threads fill it.
+  Pair(std::uint32_t one, std::uint32_t other, double above, double own)
+      : first(one), second(other), outer(above), inner(own) {}
+
   std::uint32_t first;
   std::uint32_t second;
   double outer;
@@ -33,7 +39,8 @@ struct alignas(64) Member {
   bool owes_field = false;   ///< No rung above has applied the static field to it,
   bool takes_field = false;  ///< and this one does.
   bool has_orbits = false;
-  Vec3 velocity;  ///< After the last kick.
+  std::uint8_t needs = 0;  ///< In the next drift. A kick clears it.
+  Vec3 velocity;           ///< After the last kick.
   double width = 1;
   Vec3 trend;  ///< From this step's pulls: how much the next half step will add to the last.
 };
@@ -54,18 +61,24 @@ struct Transfer {
 };
 
 /// All those of one group in one drift.
-using Regrouping = std::vector<Transfer>;
+using Regrouping = boost::container::small_vector<Transfer, 4>;
+
+/// A loop over fewer takes no longer than another thread needs to join in.
+inline constexpr std::size_t members_per_batch = 256;
+inline constexpr std::size_t pairs_per_batch = 384;
 
 /// The bodies and pairs that share one step.
-struct Rung {
+class Rung {
+ public:
+  int depth = 0;
   std::vector<Member> members;  ///< In the order of their slots.
   std::vector<Pair> pairs;
   /// On a dense rung, those to which the back end applies another shell than their own.
   std::vector<Pair> corrections;
   double unlisted = 0;     ///< The `outer` of the pairs that are not listed.
   bool has_field = false;  ///< Whether any member's pull differs from the back end's by the field.
+  bool leaves_field = false;  ///< Whether any leaves the field to the rungs below.
   std::vector<Trace> traces;
-  std::size_t regroupings_seen = 0;
 
   void list_corrections(const Shell& summed);
 
@@ -77,6 +90,14 @@ struct Rung {
   void follow(std::span<const Regrouping> regroupings, const Slots& bodies);
 
   std::uint32_t index_of(std::uint32_t slot) const;
+
+ private:
+  void replay(const Regrouping& transfers);
+  void add_newcomer(std::uint32_t slot, std::uint32_t parent);
+  void renumber(std::uint32_t from, int shift);
+
+  Collector<Pair> collector_;
+  Scatter<Vec3> pulls_;
 };
 
 }  // namespace kickdrift::ladder

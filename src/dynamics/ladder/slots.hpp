@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <vector>
 
 #include "core/state.hpp"
@@ -8,11 +9,15 @@
 
 namespace kickdrift::ladder {
 
+/// A loop over fewer takes no longer than another thread needs to join in.
+inline constexpr std::size_t slots_per_batch = 1024;
+
 /// What the ladder moves, as columns with a slot for each star and a last one for the field's point
 /// mass. A body is in the slot of the star that heads it, and those of its other stars are empty.
-/// So joining and parting bodies renumbers nothing.
+/// So joining and parting bodies renumbers nothing, and threads may change slots of their own.
 class Slots {
  public:
+  void assign(const Slots& other);
   /// `pinned_gm` is zero unless the point mass is a body.
   void load(const State& state, double gravitational_constant, double pinned_gm);
   /// Writes all but the rows of the stars that are in trees.
@@ -24,17 +29,14 @@ class Slots {
   std::uint32_t row_of(std::uint32_t slot) const {
     return slot == pinned_slot() ? pinned_row : slot;
   }
-  bool is_empty(std::uint32_t slot) const { return tree_[slot] == empty; }
-  bool has_orbits(std::uint32_t slot) const { return tree_[slot] < single; }
+  bool is_empty(std::uint32_t slot) const { return content_[slot] == Content::nothing; }
+  bool has_orbits(std::uint32_t slot) const { return content_[slot] == Content::tree; }
 
   /// Of one that has orbits. Its centre is stale.
-  Body& interior(std::uint32_t slot) { return forest_[tree_[slot]]; }
-  const Body& interior(std::uint32_t slot) const { return forest_[tree_[slot]]; }
+  Body& interior(std::uint32_t slot) { return *trees_[slot]; }
+  const Body& interior(std::uint32_t slot) const { return *trees_[slot]; }
   KeplerOrbit orbit_of(std::uint32_t one, std::uint32_t other) const {
     return {gm[one] + gm[other], position[other] - position[one], velocity[other] - velocity[one]};
-  }
-  Vec3 position_at(std::uint32_t slot, double when) const {
-    return position[slot] + (when - time[slot]) * velocity[slot];
   }
   Body at(std::uint32_t slot) const;
   void put(Body body);
@@ -42,21 +44,33 @@ class Slots {
   /// After its orbits have changed.
   void measure(std::uint32_t slot);
 
+  /// Packs or unpacks all of a slot but its `interior` and its jerk.
+  template <class Parcel>
+  void carry(Parcel& parcel, std::uint32_t slot) {
+    parcel.carry(content_[slot], gm[slot], position[slot], velocity[slot], widening[slot]);
+    if (!has_orbits(slot)) {
+      scale[slot] = {};
+      return;
+    }
+    parcel.carry(scale[slot]);
+    room_for_tree(slot);
+  }
+
   std::vector<double> gm;
-  std::vector<Vec3> position;
+  std::vector<Vec3> position;  ///< Within a step, each body is at the end of its last drift.
   std::vector<Vec3> velocity;
-  std::vector<double>
-      time;  ///< Of the position. Within a step each body is at the end of its drift.
   std::vector<orbits::OrbitScale> scale;  ///< Of no size for a star.
   std::vector<std::uint8_t> widening;
   std::vector<Vec3> jerk;  ///< May be empty.
 
  private:
-  static constexpr std::uint32_t empty = pinned_row;
-  static constexpr std::uint32_t single = empty - 1;
+  enum class Content : std::uint8_t { nothing, star, tree };
 
-  std::vector<std::uint32_t> tree_;  ///< An index into the forest, or one of those two.
-  Forest forest_;                    ///< In no order.
+  void resize(std::size_t count);
+  Body& room_for_tree(std::uint32_t slot);
+
+  std::vector<Content> content_;
+  std::vector<std::unique_ptr<Body>> trees_;  ///< A slot keeps its room when its tree is gone.
 };
 
 }  // namespace kickdrift::ladder

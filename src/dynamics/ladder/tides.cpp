@@ -3,7 +3,6 @@
 #include "dynamics/few_body/secular.hpp"
 
 namespace kickdrift::ladder {
-namespace {
 
 using namespace orbits;
 
@@ -16,10 +15,9 @@ double precession_rate(const Body& body, const Plan& plan) {
   return stars.is_newtonian() ? 0 : stars.precession_rate(body.orbits.back().kepler.elements());
 }
 
-}  // namespace
-
-Tides::Tides(const Slots& bodies, const Frame& frame, const Plan& plan)
-    : bodies_(bodies),
+Tides::Tides(const Crowd& crowd, const Slots& bodies, const Frame& frame, const Plan& plan)
+    : crowd_(crowd),
+      bodies_(bodies),
       frame_(frame),
       plan_(plan),
       changing_(plan.gravity.history.at(frame.clock)) {}
@@ -37,17 +35,8 @@ double Tides::field_tide(Vec3 position, double time) const {
                          : 2 * norm(field_acceleration(plan_.gravity.field, place)) / norm(place);
 }
 
-Tide Tides::at(Vec3 position, double time, double nearest, const Rows& others) const {
-  Tide tide;
-  for (std::uint32_t slot = 0; slot < bodies_.size(); ++slot) {
-    if (bodies_.gm[slot] == 0) continue;
-    const Vec3 offset = bodies_.position[slot] - position;
-    if (norm_squared(offset) > nearest * nearest &&
-        std::ranges::find(others, bodies_.row_of(slot)) == others.end()) {
-      tide.add(bodies_.gm[slot], offset);
-    }
-  }
-  if (!plan_.gravity.has_field()) return tide;
+void Tides::add_field(Vec3 position, double time, Tide& tide) const {
+  if (!plan_.gravity.has_field()) return;
 
   const Vec3 origin = origin_at(time);
   const auto pull = [&](Vec3 offset) {
@@ -63,30 +52,27 @@ Tide Tides::at(Vec3 position, double time, double nearest, const Rows& others) c
   const Vec3 by_y = slope({0, 1, 0});
   tide.tensor.diagonal += Vec3{by_x.x, by_y.y, slope({0, 0, 1}).z};
   tide.tensor.across += Vec3{by_x.y, by_x.z, by_y.z};
-  return tide;
 }
 
 double Tides::tidal_energy(const Body& body, double time, const Rows& group) const {
   if (!has_tidal_energy(body, plan_)) return 0;
-  thread_local std::vector<Point> others;
-  others.clear();
-  for (std::uint32_t slot = 0; slot < bodies_.size(); ++slot) {
-    if (bodies_.gm[slot] > 0 && std::ranges::find(group, bodies_.row_of(slot)) == group.end()) {
-      others.push_back({bodies_.gm[slot], bodies_.position_at(slot, time)});
-    }
+  Rows slots;
+  for (const std::uint32_t row : group) {
+    const std::uint32_t slot = bodies_.slot_of(row);
+    if (!bodies_.is_empty(slot)) slots.push_back(slot);
   }
-  return energy_in_tide(body, others, origin_at(time), plan_.gravity.field, changing_);
+  thread_local PointMasses others;
+  crowd_.look_round(time, {slots.data(), slots.size()}, plan_, others);
+  return energy_in_tide(body, {others, 0, others.size()}, origin_at(time), plan_.gravity.field,
+                        changing_);
 }
 
-double energy_in_tide(const Body& body, std::span<const Point> others, Vec3 origin,
-                      const Field& field, const ChangingField& changing) {
+double energy_in_tide(const Body& body, const Others& others, Vec3 origin, const Field& field,
+                      const ChangingField& changing) {
   const auto potential_at = [&](const Point& point) {
-    double sum = field_potential(field, origin + point.position) +
-                 changing_pull(changing, origin, point.position).potential;
-    for (const Point& other : others) {
-      if (other.gm > 0) sum -= other.gm / norm(separation(point, other));
-    }
-    return sum;
+    const double sum = field_potential(field, origin + point.position) +
+                       changing_pull(changing, origin, point.position).potential;
+    return sum + others.masses.potential_at(point, others.first, others.end);
   };
   const double central = potential_at(body.centre);
   double energy = 0;
@@ -101,41 +87,6 @@ bool has_tidal_energy(const Body& body, const Plan& plan) {
   const double tide = std::max(body.near_tide + body.far_tide, plan.rules.typical_tide);
   return outer.is_pinned() || outer.reduced_gm() * norm_squared(outer.kepler.separation) * tide >
                                   thresholds::least_tidal_energy * plan.rules.tolerated();
-}
-
-void pass_by(Slots& bodies, std::uint32_t slot, std::uint32_t other, Vec3 offset, double time,
-             double duration, const Plan& plan, Effort& effort) {
-  const OrbitScale scale = bodies.scale[slot];
-  const double strength = disturbance(scale, bodies.gm[other], norm(offset)).strength;
-  if (!(strength * scale.frequency * plan.rules.step >
-        thresholds::least_turn_per_error * plan.rules.shape_error()))
-    return;
-  Body& body = bodies.interior(slot);
-  if (body.orbits.size() == 1 && body.orbits[0].motion == Motion::followed) return;
-
-  const double precession = precession_rate(body, plan);
-  const bool is_quenched = precession * duration > 1;
-  const double turn2 = norm_squared(body.turn.e) + norm_squared(body.turn.j);
-  // A body that is quiet for longer than its drift can be taken to that drift's start.
-  if (turn2 > largest_turn(plan) * largest_turn(plan) ||
-      (!is_quenched && precession * (time - body.epoch) > 0.3)) {
-    few_body::catch_up(body, time - duration / 2, plan.rules, effort);
-    bodies.measure(slot);
-  }
-  const Orbit& orbit = body.orbits.back();
-  const Ring ring(orbit, orbit.kepler.semi_major_axis(), is_quenched);
-  const Ring::Coupling coupling = ring.coupling(orbit.kepler.shape(), offset);
-  body.turn += (duration * bodies.gm[other]) * coupling.rate;
-
-  const auto kick = [&](std::uint32_t each, Vec3 change) {
-    if (each == bodies.pinned_slot()) return;
-    body.energy -= bodies.gm[each] * dot(change, bodies.velocity[each] + change / 2);
-    bodies.velocity[each] += change;
-  };
-  const Vec3 change = (duration * orbit.reduced_gm()) * coupling.gradient;
-  kick(other, change);
-  kick(slot, (-bodies.gm[other] / bodies.gm[slot]) * change);
-  effort.work += 15;
 }
 
 bool is_far_tide_due(const Slots& bodies, std::uint32_t slot, double time, const Plan& plan) {

@@ -3,44 +3,51 @@
 
 #include "core/frame.hpp"
 #include "dynamics/few_body/encounter.hpp"
-#include "dynamics/ladder/plan.hpp"
-#include "dynamics/ladder/slots.hpp"
+#include "dynamics/ladder/crowd.hpp"
 
 namespace kickdrift::ladder {
 
 class Tides final : public few_body::Surroundings {
  public:
-  /// All three must outlive it.
-  Tides(const Slots& bodies, const Frame& frame, const Plan& plan);
+  /// For the groups of a `crowd`. All four must outlive it.
+  Tides(const Crowd& crowd, const Slots& bodies, const Frame& frame, const Plan& plan);
 
   double field_tide(Vec3 position, double time) const override;
   double tidal_energy(const Body& body, double time, const orbits::Rows& group) const override;
 
-  /// Of the field, and of the bodies beyond `nearest` that are not among the `others`.
-  orbits::Tide at(Vec3 position, double time, double nearest, const orbits::Rows& others) const;
+  void add_field(Vec3 position, double time, orbits::Tide& tide) const;
 
  private:
   Vec3 origin_at(double time) const;
 
+  const Crowd& crowd_;
   const Slots& bodies_;
   const Frame& frame_;
   const Plan& plan_;
   ChangingField changing_;
 };
 
+/// Those of some masses from `first` up to `end`.
+struct Others {
+  const PointMasses& masses;
+  std::size_t first;
+  std::size_t end;
+};
+
 /// G times the energy of a body's stars among `others` and in the field, beyond that of a point.
-double energy_in_tide(const Body& body, std::span<const Point> others, Vec3 origin,
-                      const Field& field, const ChangingField& changing);
+double energy_in_tide(const Body& body, const Others& others, Vec3 origin, const Field& field,
+                      const ChangingField& changing);
 
 /// Whether the energy of the tide on a body may be enough to matter.
 bool has_tidal_energy(const Body& body, const Plan& plan);
 
-/// Lets the body in `slot` and one that passes it at `offset` act on each other for the `duration`
-/// round `time`, beyond what points would. The body's energy makes up for the work that this does.
-void pass_by(Slots& bodies, std::uint32_t slot, std::uint32_t other, Vec3 offset, double time,
-             double duration, const Plan& plan, Effort& effort);
+/// An orbit's shape is brought up to date once tides have turned it by this angle.
+double largest_turn(const Plan& plan);
 
-/// Whether it is time to turn a body by the tide of all that is too far for `pass_by`.
+/// Of the pericentre of a body's outermost orbit, by relativity.
+double precession_rate(const Body& body, const Plan& plan);
+
+/// Whether it is time to turn a body by the tide of all that is too far for a `Passage`.
 bool is_far_tide_due(const Slots& bodies, std::uint32_t slot, double time, const Plan& plan);
 
 /// Takes `tide` for that of all the time since it was last sampled.

@@ -11,51 +11,58 @@ namespace {
 
 using namespace orbits;
 
-constexpr std::size_t bodies_per_batch = 256;
+constexpr std::size_t bodies_per_batch = 64;
 
 }  // namespace
 
 Effort bring_up_to_date(State& state, const Plan& plan) {
   Forest& forest = state.forest;
-  std::vector<Effort> efforts((forest.size() + bodies_per_batch - 1) / bodies_per_batch);
-  for_each_index(efforts.size(), 1, [&](std::size_t batch) {
-    const std::size_t end = std::min(forest.size(), (batch + 1) * bodies_per_batch);
-    for (std::size_t k = batch * bodies_per_batch; k < end; ++k) {
-      few_body::catch_up(forest[k], state.clock.time, plan.rules, efforts[batch]);
-    }
+  return sum_over<Effort>(forest.size(), bodies_per_batch, [&](std::size_t k, Effort& effort) {
+    few_body::catch_up(forest[k], state.clock.time, plan.rules, effort);
   });
-  Effort all;
-  for (const Effort& each : efforts) all += each;
-  return all;
 }
 
 // Bodies are opened in the order of their rows, as the few-body solver does.
 double fit_to_tides(State& state, const Plan& plan, double pinned_gm) {
   const Gravity gravity = plan.gravity.at(state.clock);
   const Points points = points_of(state, plan, pinned_gm);
-  std::vector<Point> others;
-  for (std::uint32_t k = 0; k < points.bodies.size(); ++k) {
-    others.push_back(star_at(points.bodies, k, gravity.constant).centre);
+  Forest& forest = state.forest;
+  // First the centres of the forest, then the single stars, and last the stars of the forest. So
+  // what one body sees lies between its own centre and its own stars.
+  std::vector<bool> is_single(points.bodies.size(), true);
+  PointMasses others;
+  others.resize(state.stars.size() + 1 + forest.size());
+  std::size_t count = 0;
+  const auto add = [&](const Point& point) { others.set(count++, point.gm, point.position); };
+  for (const Body& body : forest) {
+    is_single[body.row == pinned_row ? is_single.size() - 1 : points.body_of_star[body.row]] =
+        false;
+    add(body.centre);
   }
+  for (std::uint32_t k = 0; k < is_single.size(); ++k) {
+    if (is_single[k]) add(star_at(points.bodies, k, gravity.constant).centre);
+  }
+  std::vector<std::size_t> own_stars;
+  for (const Body& body : forest) {
+    own_stars.push_back(count);
+    for_each_star(body, [&](std::uint32_t /*row*/, const Point& star) { add(star); });
+  }
+
   const double enough = thresholds::least_tidal_energy * plan.rules.tolerated();
-  double restored = 0;
-  for (Body& body : state.forest) {
+  return sum_over<double>(forest.size(), 8, [&](std::size_t k, double& restored) {
+    Body& body = forest[k];
     const bool feels_tide = has_tidal_energy(body, plan);
-    others[body.row == pinned_row ? points.bodies.size() - 1 : points.body_of_star[body.row]].gm =
-        0;
     double tidal = 0;
     for (int round = 0; round < 8; ++round) {
       if (feels_tide && round % 2 == 0)
-        tidal = energy_in_tide(body, others, state.stars.origin.position, gravity.field,
-                               gravity.changing);
+        tidal = energy_in_tide(body, {others, k + 1, own_stars[k]}, state.stars.origin.position,
+                               gravity.field, gravity.changing);
       const double missing = body.energy - inner_energy(tree_of(body)) - tidal;
       if (!(std::abs(missing) > 1e-14 * std::abs(body.energy))) break;
       restored += rescale(body.orbits, missing);
       if (round % 2 == 0 && std::abs(missing) < enough) break;
     }
-    for_each_star(body, [&](std::uint32_t /*row*/, const Point& star) { others.push_back(star); });
-  }
-  return restored;
+  });
 }
 
 void unfold_all(State& state, const Plan& plan) {

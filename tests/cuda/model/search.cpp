@@ -22,10 +22,10 @@ void enqueue_modelled_search(const SearchInput& input, const Findings& findings,
   const auto on_host = [](auto span) { return std::span(span.data(), span.size()); };
   const auto& [position, velocity, reach, mass, duration] = input.paths;
   findings.count[0] = 0;
-  for (const RowPair pair : search.find(
-           {on_host(position), on_host(velocity), on_host(reach), on_host(mass), duration})) {
-    findings.add(pair);
-  }
+  std::vector<RowPair> pairs;
+  search.find({on_host(position), on_host(velocity), on_host(reach), on_host(mass), duration},
+              on_host(input.order), {}, pairs);
+  for (const RowPair pair : pairs) findings.add(pair);
 }
 
 }  // namespace kickdrift::gpu

@@ -1,0 +1,85 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <ctime>
+#include <functional>
+#include <utility>
+
+namespace kickdrift {
+
+/// Does the part of a loop from `first` up to `end`.
+using RangeWork = std::function<void(std::size_t first, std::size_t end)>;
+
+/// The processor time that this thread has used, which other programs do not add to.
+inline double thread_seconds() {
+  timespec now{};
+  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+  return static_cast<double>(now.tv_sec) + 1e-9 * static_cast<double>(now.tv_nsec);
+}
+
+/// All the processor time of a computation, and that of its longest chain of dependent pieces.
+struct WorkAndSpan {
+  double work = 0;
+  double span = 0;
+
+  double serial_share() const { return span / work; }
+  /// What a scheduler that leaves no thread idle needs at most (Brent 1974).
+  double seconds_on(int threads) const {
+    return threads == 1 ? work : span + (work - span) / threads;
+  }
+};
+
+/// Measures how far a computation could be shared, with one core. While it lives, this thread takes
+/// every piece of its parallel loops itself, as they are cut for many threads, and times each.
+class CriticalPath {
+ public:
+  /// The loops are cut for so many.
+  static constexpr int threads = 16;
+  /// Taken to start and to join them, once for each loop.
+  static constexpr double seconds_per_loop = 5e-6;
+
+  CriticalPath() {
+    constexpr int readings = 256;
+    const double first = thread_seconds();
+    for (int k = 0; k < readings; ++k) start_ = thread_seconds();
+    seconds_per_reading_ = (start_ - first) / readings;
+    active = this;
+  }
+  CriticalPath(const CriticalPath&) = delete;
+  ~CriticalPath() { active = nullptr; }
+
+  WorkAndSpan so_far() {
+    const double work = now();
+    return {work, work - aside_};
+  }
+
+  /// Runs a loop in pieces of `grain`.
+  [[gnu::noinline]] void time(std::size_t count, std::size_t grain, const RangeWork& work) {
+    const double aside = aside_;
+    const double begun = now();
+    double last = begun;
+    double longest = 0;
+    for (std::size_t first = 0; first < count; first += grain) {
+      aside_ = 0;
+      work(first, std::min(first + grain, count));
+      const double before = std::exchange(last, now());
+      longest = std::max(longest, last - before - aside_);
+    }
+    aside_ = aside + (last - begun) - longest - seconds_per_loop;
+  }
+
+  /// Leaves some seconds out of both the work and the span: a model has others for them.
+  void leave_out(double seconds) { start_ += seconds; }
+
+  static inline thread_local CriticalPath* active = nullptr;
+
+ private:
+  double now() { return thread_seconds() - (start_ += seconds_per_reading_); }
+
+  double start_ = 0;
+  double seconds_per_reading_ = 0;
+  double aside_ = 0;  ///< The work that is not on the path.
+};
+
+}  // namespace kickdrift
