@@ -35,7 +35,15 @@ kickdrift_lint_together(tests test_analysis test_models test_io test_encounters
   test_dynamics test_scenario test_run test_bench backend_tests test_backends)
 kickdrift_lint_together(stellar_tests test_stellar stellar_population)
 if(KICKDRIFT_HAVE_CUDA)
-  kickdrift_lint_together(standin standin host_tests model_gpu)
-  target_link_libraries(lint_standin PRIVATE standin)
-  set_target_properties(kickdrift_gpu PROPERTIES EXPORT_COMPILE_COMMANDS OFF)  # The stand-in has it.
+  set_target_properties(kickdrift_gpu PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+  kickdrift_lint_together(cuda kickdrift_gpu_standin host_tests model_gpu)
+  # It reads the .cu files as C++.
+  file(GLOB kernels CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/kernels/cuda/*.cu ${PROJECT_SOURCE_DIR}/kernels/cuda/*.cpp)
+  list(FILTER kernels EXCLUDE REGEX absent)
+  list(TRANSFORM kernels REPLACE "(.+)" "#include \"\\1\"\n")
+  list(JOIN kernels "" kernels)
+  file(CONFIGURE OUTPUT kernels_as_cpp.cpp CONTENT "#include \"as_cpp/device_words.hpp\"\n@kernels@" @ONLY)
+  target_sources(lint_cuda PRIVATE ${PROJECT_BINARY_DIR}/kernels_as_cpp.cpp)
+  target_compile_options(lint_cuda PRIVATE -iquote${PROJECT_SOURCE_DIR}/tests/cuda/as_cpp -Wno-unknown-pragmas)
+  target_include_directories(lint_cuda SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
 endif()

@@ -24,8 +24,8 @@ endfunction()
 
 # Sets OPTIONS to nvcc's options for CARDS, which is as in KICKDRIFT_CARDS.
 #
-# The kernels use nothing that came after compute capability 7.5. So they are compiled once, to PTX
-# for that, and each kind of card costs only an assembly. The PTX is kept for all other cards, but
+# The kernels use nothing that came after compute capability 7.0. So they are compiled once, to PTX
+# for the oldest card, and each kind of card costs only an assembly. The PTX is kept for all other cards, but
 # a driver that is older than the Toolkit refuses it.
 function(options_for_cards options nvcc cards)
   set(oldest 75)
@@ -46,6 +46,11 @@ function(options_for_cards options nvcc cards)
   # A build on a machine with no card, such as a login node, is meant for others.
   if(cards STREQUAL "ALL" OR (cards STREQUAL "AUTO" AND NOT wanted))
     set(wanted 75 80 89 90 100 120)
+  endif()
+
+  # CUDA 12 still knows the V100, and warns of it.
+  if(70 IN_LIST wanted AND 70 IN_LIST known)
+    set(oldest 70)
   endif()
 
   set(codes compute_${oldest})

@@ -19,11 +19,15 @@ if(NOT KICKDRIFT_HAVE_CUDA)
 endif()
 
 # From CMake 3.31 these are one batch too, which nvcc compiles in a third of the time.
-file(GLOB cuda_sources CONFIGURE_DEPENDS cuda/*.cu cuda/device.cpp)
+file(GLOB cuda_sources CONFIGURE_DEPENDS cuda/*.cu cuda/*.cpp)
+list(FILTER cuda_sources EXCLUDE REGEX absent)
 add_library(kickdrift_gpu OBJECT ${cuda_sources})
 # The static runtime looks for the driver when it is first called, so the program starts without.
 target_link_libraries(kickdrift_gpu PUBLIC kickdrift_kernels CUDA::cudart_static)
 set(nvcc_options ${KICKDRIFT_CARD_OPTIONS}
   --expt-relaxed-constexpr  # For std::variant in core/field.hpp.
   --fmad=false -Xcompiler=-ffp-contract=off,-Wall,-Wextra,-Wno-missing-field-initializers)
+if(KICKDRIFT_TESTS)
+  list(APPEND nvcc_options --no-compress)  # The stand-in reads the PTX where the driver would.
+endif()
 target_compile_options(kickdrift_gpu PRIVATE "$<$<COMPILE_LANGUAGE:CUDA>:${nvcc_options}>")

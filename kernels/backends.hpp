@@ -18,6 +18,9 @@ constexpr const char* name_of(Processor processor) {
 
 /// Where a back end runs.
 struct Hardware {
+  /// As a `device`: a GPU is looked for only if a back end is made, and the CPU serves without one.
+  static constexpr int any_device = -1;
+
   Processor processor = Processor::cpu;
   int device = 0;
   std::shared_ptr<Team> team = std::make_shared<Team>();
@@ -44,8 +47,15 @@ HardwareInfo describe(const Hardware& hardware);
 /// The GPUs that the driver shows, usable or not.
 int cuda_device_count();
 
+/// Whether the machine has NVIDIA's driver, and so was meant to have a GPU.
+bool has_gpu_driver();
+
+/// Whether `hardware` is a GPU that has had a fault, after which this process can do nothing on it.
+bool is_lost(const Hardware& hardware);
+
 /// Tries the GPUs in turn, from the one that falls to this process of its node, and returns the
-/// first that can be used. If none can, it returns the first that it tried.
+/// first that can be used. If none can, it returns the first that it tried. A task that MPI has not
+/// joined to others takes its rank from its launcher.
 int first_usable_gpu(int rank_on_node = 0);
 
 }  // namespace kickdrift

@@ -12,6 +12,8 @@ std::unique_ptr<Backend> make_backend(const Hardware&, const Particles&, const G
 }
 
 int device_count() { return 0; }
+bool has_driver() { return false; }
+bool is_lost(int) { return false; }
 std::optional<std::string> why_unusable(int) { return reason; }
 HardwareInfo describe(int) { throw MachineError(reason); }
 

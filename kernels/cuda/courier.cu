@@ -1,6 +1,7 @@
 #include "kernels/cuda/courier.cuh"
 
 #include <algorithm>
+#include <bit>
 
 namespace kickdrift::gpu {
 namespace {
@@ -18,22 +19,27 @@ Trays::Piece Trays::take(std::size_t bytes) {
   bytes = (bytes + alignment - 1) / alignment * alignment;
   if (trays_.empty() || trays_.back().used + bytes > trays_.back().size) {
     const std::size_t size =
-        std::max(2 * (bytes + (trays_.empty() ? 0 : trays_.back().size)), smallest_tray);
-    trays_.push_back({.on_host = make_pinned<char>(size), .size = size});
+        std::bit_ceil(std::max(bytes + (trays_.empty() ? 0 : trays_.back().size), smallest_tray));
+    Pinned on_host = make_pinned(size);
+    DeviceVector<char> on_card;
     // Gaps, and room that no kernel fills, are copied too.
-    if (mirrored_) trays_.back().on_card.assign_zeros(size);
+    if (mirrored_) cleared(room_for(size, on_card));
+    Tray& tray = trays_.emplace_back();
+    tray.on_host = std::move(on_host);
+    tray.on_card.swap(on_card);
+    tray.size = size;
   }
   Tray& tray = trays_.back();
   const std::size_t first = tray.used;
   tray.used += bytes;
-  return {tray.on_host.get() + first, mirrored_ ? tray.on_card.span().data() + first : nullptr};
+  return {tray.on_host.get() + first, mirrored_ ? tray.on_card.data().get() + first : nullptr};
 }
 
 void Trays::copy_new_pieces(cudaMemcpyKind direction) {
   for (Tray& tray : trays_) {
     if (tray.copied == tray.used) continue;
     char* from = tray.on_host.get() + tray.copied;
-    char* to = tray.on_card.span().data() + tray.copied;
+    char* to = tray.on_card.data().get() + tray.copied;
     if (direction == cudaMemcpyDeviceToHost) std::swap(from, to);
     enqueue_copy(to, from, tray.used - tray.copied, direction);
     tray.copied = tray.used;
@@ -42,12 +48,12 @@ void Trays::copy_new_pieces(cudaMemcpyKind direction) {
 
 void Trays::clear() {
   if (trays_.empty()) return;
-  trays_.erase(trays_.begin(), trays_.end() - 1);
+  while (trays_.size() > 1) trays_.pop_front();
   trays_.back().used = trays_.back().copied = 0;
 }
 
 std::size_t Trays::memory_bytes() const {
-  return trays_.empty() ? 0 : trays_.back().on_card.memory_bytes();
+  return trays_.empty() ? 0 : trays_.back().on_card.size();
 }
 
 void Courier::send_bytes(std::span<const std::byte> from, void* to) {
@@ -66,7 +72,7 @@ void Courier::fetch_bytes(const void* from, std::span<std::byte> to) {
 
 void Courier::wait() {
   to_host_.copy_new_pieces(cudaMemcpyDeviceToHost);
-  check(cudaStreamSynchronize(Stream::current()), "running its kernels");
+  stream_.wait();
   for (const auto& [to, from, bytes] : deliveries_) std::memcpy(to, from, bytes);
   deliveries_.clear();
   for (Trays* trays : {&to_card_, &to_host_, &for_arrays_}) trays->clear();

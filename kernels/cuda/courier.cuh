@@ -1,28 +1,14 @@
 #pragma once
 
 #include <cstring>
-#include <memory>
+#include <deque>
 #include <span>
 #include <vector>
 
-#include "kernels/cuda/device_array.cuh"
+#include "kernels/cuda/device_vector.cuh"
+#include "kernels/cuda/pinned.hpp"
 
 namespace kickdrift::gpu {
-
-struct FreePinned {
-  void operator()(void* memory) const { static_cast<void>(cudaFreeHost(memory)); }
-};
-
-/// Host memory that the card can copy from and to while the host goes on.
-template <class T>
-using Pinned = std::unique_ptr<T, FreePinned>;
-
-template <class T>
-Pinned<T> make_pinned(std::size_t count) {
-  void* memory = nullptr;
-  check(cudaMallocHost(&memory, count * sizeof(T)), "pinning host memory");
-  return Pinned<T>(static_cast<T*>(memory));
-}
 
 /// Pinned memory that is handed out piece by piece, since a queued copy may not have run yet.
 class Trays {
@@ -47,21 +33,27 @@ class Trays {
 
  private:
   struct Tray {
-    Pinned<char> on_host;
-    DeviceArray<char> on_card;
+    Pinned on_host;
+    DeviceVector<char> on_card;
     std::size_t size = 0;
     std::size_t used = 0;
     std::size_t copied = 0;
   };
 
   bool mirrored_;
-  std::vector<Tray> trays_;  ///< One, unless it has run out since it was cleared.
+  std::deque<Tray> trays_;  ///< One, unless it has run out since it was cleared.
 };
 
 /// Queues copies among the kernels, so that only `wait` stops the host. A call to the driver takes
-/// as long as 100 kB do to travel, so small arrays travel together.
+/// as long as 100 kB do to travel, so small arrays travel together. After an error it
+/// must not be used again.
 class Courier {
  public:
+  /// `stream` must outlive it, and be selected whenever it is used.
+  explicit Courier(const Stream& stream) : stream_(stream) {}
+  Courier(const Courier&) = delete;
+  ~Courier() { stream_.drain(); }
+
   /// Where `values` will lie on the card from the next `dispatch` to the next `wait`. They may
   /// change as soon as this returns.
   template <class T>
@@ -83,11 +75,17 @@ class Courier {
     return {reinterpret_cast<T*>(piece.on_card), to.size()};
   }
 
-  /// Replaces a whole array on the card, with a copy of its own.
+  /// Overwrites an array on the card, with a copy of its own.
   template <class T>
-  DeviceSpan<T> send(std::span<const T> values, DeviceArray<T>& to) {
-    send_bytes(std::as_bytes(values), to.resize(values.size()).data());
-    return to.span();
+  DeviceSpan<T> send(std::span<const T> values, DeviceSpan<T> to) {
+    send_bytes(std::as_bytes(values), to.data());
+    return to;
+  }
+
+  /// The same, making room for it.
+  template <class T>
+  DeviceSpan<T> send(std::span<const T> values, DeviceVector<T>& to) {
+    return send(values, room_for(values.size(), to));
   }
 
   /// The reverse, by the end of the next `wait`.
@@ -111,6 +109,7 @@ class Courier {
   void send_bytes(std::span<const std::byte> from, void* to);
   void fetch_bytes(const void* from, std::span<std::byte> to);
 
+  const Stream& stream_;
   Trays to_card_{/*mirrored=*/true};
   Trays to_host_{/*mirrored=*/true};
   Trays for_arrays_{/*mirrored=*/false};

@@ -19,31 +19,23 @@ class CudaBackend final : public Backend {
   CudaBackend(const Hardware& hardware, const Particles& stars, const Gravity& gravity)
       : Backend(gravity, hardware.team),
         hardware_(hardware),
-        stream_(hardware.device),
-        team_sum_(team()) {
-    field_.upload(gravity.field);
+        stream_(hardware.device, team().reaches_gpu_memory()),
+        courier_(stream_),
+        team_sum_(team(), courier_) {
+    field_ = courier_.send<FieldTerm>(gravity.field, terms_);
     load(stars);
   }
 
   std::vector<Vec3> accelerations() override {
     catch_up();
     std::vector<Vec3> result;
-    courier_.fetch(acceleration_.span(), result);
+    courier_.fetch(stars_.acceleration, result);
     synchronize();
     return result;
   }
 
-  std::vector<double> potentials() override {
-    catch_up();
-    const Slabs slabs =
-        potentials_->enqueue({position_.span(), mass_.span(), potential_units_}, slabs_.span());
-    enqueue_totals(slabs, potential_.resize(mass_.size()));
-    std::vector<double> result;
-    courier_.fetch(potential_.span(), result);
-    synchronize();
-    team().sum(result);
-    return result;
-  }
+  std::vector<double> potentials() override { return sum_potentials(*potentials_); }
+  std::vector<double> rough_potentials() override { return sum_potentials(*rough_potentials_); }
 
   std::unique_ptr<ShellSums> shell_sums(Precision precision) override {
     return make_shell_sums(hardware_, gravity().constant, precision);
@@ -55,13 +47,24 @@ class CudaBackend final : public Backend {
   }
 
   std::uint64_t memory_bytes() const override {
-    return 3 * position_.memory_bytes() + mass_.memory_bytes() + field_.memory_bytes() +
-           powers_.memory_bytes() + probe_.memory_bytes() + potential_.memory_bytes() +
-           slabs_.memory_bytes() + team_sum_.memory_bytes();
+    return bytes_of(position_, velocity_, acceleration_, masses_, terms_, powers_, probe_,
+                    potential_, slabs_) +
+           team_sum_.memory_bytes();
   }
 
  private:
   using Stage = Backlog::Stage;
+
+  std::vector<double> sum_potentials(const PairSum& sum) {
+    catch_up();
+    const DeviceSpan<double> totals = room_for(mass_.size(), potential_);
+    enqueue_totals(sum.enqueue({stars_.position, mass_, potential_units_}, slab_room_), totals);
+    std::vector<double> result;
+    courier_.fetch(totals, result);
+    synchronize();
+    team().sum(result);
+    return result;
+  }
 
   void kick_stars(double dt) override { queue({.is_kick = true, .dt = dt}); }
   void drift_stars(double dt) override { queue({.is_kick = false, .dt = dt}); }
@@ -80,23 +83,23 @@ class CudaBackend final : public Backend {
 
   std::span<const FieldPower> update_star_forces(const FieldView& view,
                                                  double displacement) override {
-    DeviceSpan<Vec3> position = position_.span();
+    DeviceSpan<Vec3> position = stars_.position;
     if (displacement != 0) {
       stream_.select();
       enter(Stage::probe);
-      position = backlog_.probe = probe_.resize(mass_.size());
+      position = backlog_.probe = room_for(mass_.size(), probe_);
       backlog_.displacement = displacement;
     }
     catch_up();
     enter(Stage::forces);
-    backlog_.slabs = forces_->enqueue({position, mass_.span(), force_units_}, slabs_.span());
+    backlog_.slabs = forces_->enqueue({position, mass_, force_units_}, slab_room_);
     if (team().share().count > 1) {
       catch_up();
-      team_sum_(acceleration_);
+      team_sum_(stars_.acceleration);
     }
     if (field_.size() > 0) {
       backlog_.stage = Stage::forces;
-      backlog_.field = field_.span();
+      backlog_.field = field_;
       backlog_.summed_at = position;
       backlog_.frame = view.frame;
     }
@@ -108,10 +111,10 @@ class CudaBackend final : public Backend {
   std::span<const FieldPower> add_changing_field(const FieldView& view,
                                                  DeviceSpan<const Vec3> position) {
     catch_up();
-    enqueue_changing_field(acceleration_.span(), position,
+    enqueue_changing_field(stars_.acceleration, position,
                            courier_.send<ChangingTerm>(view.changing, changing_),
-                           view.changing_frame, powers_.resize(mass_.size()));
-    courier_.fetch(powers_.span(), host_powers_);
+                           view.changing_frame, room_for(mass_.size(), powers_));
+    courier_.fetch(room_for(mass_.size(), powers_), host_powers_);
     synchronize();
     return host_powers_;
   }
@@ -124,27 +127,29 @@ class CudaBackend final : public Backend {
     potential_units_ = working_units(stars, gravity(), Law::potential);
     forces_ = whole_sum(hardware_, count, Law::newton, gravity().precision);
     potentials_ = whole_sum(hardware_, count, Law::potential, Precision::fp64);
+    rough_potentials_ = whole_sum(hardware_, count, Law::potential, Precision::mixed);
     const std::size_t slab_values =
-        n * std::max(3 * forces_->slab_count(), potentials_->slab_count());
+        n * std::max({3 * forces_->slab_count(), potentials_->slab_count(),
+                      rough_potentials_->slab_count()});
     if (n > most_stars_) {
       require_memory(n * bytes_per_star() + slab_values * sizeof(double), n);
       most_stars_ = n;
     }
-    slabs_.resize(slab_values);
-    courier_.send<double>(stars.mass, mass_);
+    slab_room_ = room_for(slab_values, slabs_);
+    mass_ = courier_.send<double>(stars.mass, masses_);
   }
 
   void upload_stars(const Particles& stars) override {
     drop_backlog();
-    courier_.send<Vec3>(stars.position, position_);
-    courier_.send<Vec3>(stars.velocity, velocity_);
-    acceleration_.assign_zeros(stars.size());
+    stars_ = {courier_.send<Vec3>(stars.position, position_),
+              courier_.send<Vec3>(stars.velocity, velocity_),
+              cleared(room_for(stars.size(), acceleration_))};
   }
 
   void download_stars(Particles& stars) override {
     catch_up();
-    courier_.fetch(position_.span(), stars.position);
-    courier_.fetch(velocity_.span(), stars.velocity);
+    courier_.fetch(stars_.position, stars.position);
+    courier_.fetch(stars_.velocity, stars.velocity);
     synchronize();
   }
 
@@ -152,7 +157,7 @@ class CudaBackend final : public Backend {
   void catch_up() {
     stream_.select();
     if (backlog_.stage != Stage::none) {
-      enqueue_backlog({position_.span(), velocity_.span(), acceleration_.span()}, backlog_);
+      enqueue_backlog(stars_, backlog_);
     }
     backlog_ = {};
   }
@@ -174,21 +179,28 @@ class CudaBackend final : public Backend {
   std::size_t most_stars_ = 0;
   std::unique_ptr<PairSum> forces_;
   std::unique_ptr<PairSum> potentials_;
+  std::unique_ptr<PairSum> rough_potentials_;
   WorkingUnits force_units_;
   WorkingUnits potential_units_;
   Backlog backlog_;
 
-  DeviceArray<Vec3> position_;
-  DeviceArray<Vec3> velocity_;
-  DeviceArray<Vec3> acceleration_;
-  DeviceArray<double> mass_;
-  DeviceArray<FieldTerm> field_;
-  DeviceArray<ChangingTerm> changing_;
-  DeviceArray<FieldPower> powers_;
+  // The parts of the vectors below that are in use.
+  DeviceStars stars_;
+  DeviceSpan<const double> mass_;
+  DeviceSpan<const FieldTerm> field_;
+  DeviceSpan<double> slab_room_;
+
+  DeviceVector<Vec3> position_;
+  DeviceVector<Vec3> velocity_;
+  DeviceVector<Vec3> acceleration_;
+  DeviceVector<double> masses_;
+  DeviceVector<FieldTerm> terms_;
+  DeviceVector<ChangingTerm> changing_;
+  DeviceVector<FieldPower> powers_;
   std::vector<FieldPower> host_powers_;
-  DeviceArray<Vec3> probe_;
-  DeviceArray<double> potential_;
-  DeviceArray<double> slabs_;
+  DeviceVector<Vec3> probe_;
+  DeviceVector<double> potential_;
+  DeviceVector<double> slabs_;
   Courier courier_;
   TeamSum team_sum_;
 };

@@ -9,6 +9,8 @@ std::unique_ptr<Backend> make_backend(const Hardware& hardware, const Particles&
                                       const Gravity& gravity);
 
 int device_count();
+bool has_driver();
+bool is_lost(int device);
 std::optional<std::string> why_unusable(int device);
 HardwareInfo describe(int device);
 

@@ -1,6 +1,9 @@
 #include "kernels/cuda/device.hpp"
 
 #include <fmt/core.h>
+#include <unistd.h>
+
+#include <atomic>
 
 #include "kernels/cuda/cuda_backend.hpp"
 #include "kickdrift/error.hpp"
@@ -8,16 +11,22 @@
 namespace kickdrift::gpu {
 namespace {
 
-/// The fused multiply-adds that one multiprocessor finishes in a cycle.
-struct Lanes {
-  int major;
-  int minor;
-  int fp32;
-  int fp64;
-};
+/// The process that first found a card. CUDA cannot be used in one that is forked from it.
+std::atomic<pid_t> first_user = 0;
 
-constexpr Lanes known_lanes[]{{7, 0, 64, 32}, {7, 5, 64, 2},   {8, 0, 64, 32},   {8, 6, 128, 2},
-                              {8, 9, 128, 2}, {9, 0, 128, 64}, {10, 0, 128, 64}, {12, 0, 128, 2}};
+bool is_forked() { return first_user != 0 && first_user != getpid(); }
+
+cudaError_t count_devices(int& count) {
+  const cudaError_t status = handled(cudaGetDeviceCount(&count));
+  if (status == cudaSuccess) first_user = getpid();
+  return status;
+}
+
+int attribute_of(int device, cudaDeviceAttr attribute) {
+  int value = 0;
+  check(cudaDeviceGetAttribute(&value, attribute, device), "describing itself");
+  return value;
+}
 
 int driver_version() {
   int version = 0;
@@ -35,13 +44,12 @@ cudaDeviceProp properties_of(int device) {
   return properties;
 }
 
-/// The runtime also keeps an error for later, and CUB would take that for its own.
+}  // namespace
+
 cudaError_t handled(cudaError_t status) {
   if (status != cudaSuccess) static_cast<void>(cudaGetLastError());
   return status;
 }
-
-}  // namespace
 
 void check(cudaError_t status, const char* action) {
   if (handled(status) == cudaSuccess) return;
@@ -61,12 +69,23 @@ void require_memory(std::uint64_t bytes, std::uint64_t stars) {
 
 int device_count() {
   int count = 0;
-  return handled(cudaGetDeviceCount(&count)) == cudaSuccess ? count : 0;
+  return !is_forked() && count_devices(count) == cudaSuccess ? count : 0;
+}
+
+bool has_driver() { return is_forked() || driver_version() != 0; }
+
+bool is_lost(int device) {
+  return handled(cudaSetDevice(device)) != cudaSuccess ||
+         handled(cudaDeviceSynchronize()) != cudaSuccess;
 }
 
 std::optional<std::string> why_unusable(int device) {
+  if (is_forked()) {
+    return "this process was forked from one that has used the GPU; start workers with "
+           "multiprocessing.get_context(\"spawn\")";
+  }
   int count = 0;
-  const cudaError_t counted = handled(cudaGetDeviceCount(&count));
+  const cudaError_t counted = count_devices(count);
   if (counted == cudaErrorInsufficientDriver) {
     if (driver_version() == 0) return "no NVIDIA driver is installed";
     return fmt::format("the NVIDIA driver supports CUDA {}, but this build needs {}",
@@ -94,20 +113,18 @@ std::optional<std::string> why_unusable(int device) {
 
 HardwareInfo describe(int device) {
   const cudaDeviceProp card = properties_of(device);
-  int kilohertz = 0;
-  check(cudaDeviceGetAttribute(&kilohertz, cudaDevAttrClockRate, device), "describing itself");
+  const int kilohertz = attribute_of(device, cudaDevAttrClockRate);
   HardwareInfo info;
   info.name = card.name;
   info.detail = fmt::format(
       "compute capability {}.{}, {} SMs at {:.2f} GHz, {:.0f} GB, driver for CUDA {}, runtime {}",
       card.major, card.minor, card.multiProcessorCount, kilohertz / 1e6, card.totalGlobalMem / 1e9,
       version_text(driver_version()), version_text(CUDART_VERSION));
-  for (const Lanes& lanes : known_lanes) {
-    if (lanes.major != card.major || lanes.minor != card.minor) continue;
-    const double flops_per_lane = 2 * 1e3 * kilohertz * card.multiProcessorCount;
-    info.peak_fp32_flops = lanes.fp32 * flops_per_lane;
-    info.peak_fp64_flops = lanes.fp64 * flops_per_lane;
-  }
+  // The fused multiply-adds that a multiprocessor finishes in a cycle.
+  const int lanes = 10 * card.major + card.minor <= 80 ? 64 : 128;
+  info.peak_fp32_flops = 2e3 * kilohertz * card.multiProcessorCount * lanes;
+  info.peak_fp64_flops =
+      *info.peak_fp32_flops / attribute_of(device, cudaDevAttrSingleToDoublePrecisionPerfRatio);
   return info;
 }
 

@@ -6,6 +6,10 @@
 
 namespace kickdrift::gpu {
 
+/// Returns `status`. The runtime also keeps an error for later, and CUB would take that for its
+/// own.
+cudaError_t handled(cudaError_t status);
+
 /// Throws a MachineError unless all is well. A fault in a kernel is reported by whichever call
 /// comes next, so `action` is only a hint.
 void check(cudaError_t status, const char* action);

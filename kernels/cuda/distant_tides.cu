@@ -1,15 +1,19 @@
 #include "kernels/cuda/distant_tides.cuh"
 
-#include "kernels/cuda/intrinsics.cuh"
+#include "kernels/cuda/algorithms.cuh"
 #include "kernels/cuda/warp.cuh"
 
 namespace kickdrift::gpu {
 namespace {
 
-__global__ void round_points(TideInput input, DeviceSpan<PointMass> points) {
-  const std::size_t k = item_index();
-  if (k < points.size()) points[k] = input.units.point(input.position[k], input.mass[k]);
-}
+struct RoundPoints {
+  TideInput input;
+  DeviceSpan<PointMass> points;
+
+  __device__ void operator()(std::size_t k) const {
+    points[k] = input.units.point(input.position[k], input.mass[k]);
+  }
+};
 
 /// A warp holds one place, and its lanes take turns at the points.
 __global__ void sum_tides(TideInput input, DeviceSpan<const PointMass> points,
@@ -20,7 +24,6 @@ __global__ void sum_tides(TideInput input, DeviceSpan<const PointMass> points,
   float sums[tide_components]{};
 #pragma unroll 4
   for (std::size_t k = lane_index(); k < points.size(); k += warp_size) {
-    note_instructions(50);
     add_tide<1>(target, points[k], sums);
   }
   double total[tide_components];
@@ -32,11 +35,10 @@ __global__ void sum_tides(TideInput input, DeviceSpan<const PointMass> points,
 }  // namespace
 
 void enqueue_tides(const TideInput& input, DeviceSpan<DistantPull> tides,
-                   DeviceArray<char>& scratch) {
+                   DeviceVector<char>& scratch) {
   const std::size_t n = input.position.size();
-  const DeviceSpan<PointMass> points(
-      reinterpret_cast<PointMass*>(scratch.resize(n * sizeof(PointMass)).data()), n);
-  launch_for_each(round_points, n, input, points);
+  const DeviceSpan<PointMass> points = scratch_for<PointMass>(n, scratch);
+  enqueue_for_each(n, RoundPoints{input, points});
   launch_for_each(sum_tides, tides.size() * warp_size, input, points, tides);
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kernels/cuda/device_array.cuh"
+#include "kernels/cuda/device_vector.cuh"
 #include "kernels/distant_tide.hpp"
 
 namespace kickdrift::gpu {
@@ -14,6 +14,6 @@ struct TideInput {
 
 /// Queues two kernels. `scratch` is resized as needed.
 void enqueue_tides(const TideInput& input, DeviceSpan<DistantPull> tides,
-                   DeviceArray<char>& scratch);
+                   DeviceVector<char>& scratch);
 
 }  // namespace kickdrift::gpu

@@ -1,60 +1,33 @@
 #include "kernels/cuda/hilbert_order.cuh"
 
-#include <cmath>
-
-#include "kernels/cuda/warp.cuh"
+#include "kernels/cuda/algorithms.cuh"
+#include "kernels/hilbert_curve.hpp"
 
 namespace kickdrift::gpu {
 namespace {
 
-constexpr int bits = 10;  // For each axis.
+struct GiveKeys {
+  DeviceSpan<const Vec3> position;
+  Vec3 centre;
+  double length;
+  DeviceSpan<std::uint32_t> keys;
+  DeviceSpan<std::uint32_t> rows;
 
-/// Maps the whole axis to the cells, so that escapers cost the core no resolution.
-__device__ std::uint32_t cell_of(double x) {
-  constexpr double cells = 1U << bits;
-  const double place = cells / 2 * (1 + x / (1 + std::abs(x)));
-  return static_cast<std::uint32_t>(place > 0 ? (place < cells ? place : cells - 1) : 0);
-}
-
-/// A cell's place along the curve (Skilling 2004).
-__device__ std::uint32_t hilbert_key(std::uint32_t (&cell)[3]) {
-  constexpr std::uint32_t top = 1U << (bits - 1);
-  for (std::uint32_t bit = top; bit > 1; bit /= 2) {
-    const std::uint32_t below = bit - 1;
-#pragma unroll
-    for (std::uint32_t& own : cell) {
-      const bool is_set = (own & bit) != 0;
-      const std::uint32_t swapped = is_set ? 0 : (cell[0] ^ own) & below;
-      cell[0] ^= is_set ? below : swapped;
-      own ^= swapped;
-    }
+  __device__ void operator()(std::uint32_t row) const {
+    const Vec3 offset = (position[row] - centre) / length;
+    std::uint32_t cell[]{hilbert_cell(offset.x), hilbert_cell(offset.y), hilbert_cell(offset.z)};
+    keys[row] = hilbert_key(cell);
+    rows[row] = row;
   }
-  cell[1] ^= cell[0];
-  cell[2] ^= cell[1];
-  std::uint32_t flipped = 0;
-  for (std::uint32_t bit = top; bit > 1; bit /= 2) flipped ^= (cell[2] & bit) != 0 ? bit - 1 : 0;
-  std::uint32_t key = 0;
-  for (std::uint32_t bit = top; bit > 0; bit /= 2) {
-    for (const std::uint32_t each : cell) key = 2 * key + (((each ^ flipped) & bit) != 0 ? 1 : 0);
-  }
-  return key;
-}
-
-__global__ void give_keys(DeviceSpan<const Vec3> position, double length, Keyed unsorted) {
-  const Vec3 centre = warp_centre(position);
-  const std::size_t i = item_index();
-  if (i >= position.size()) return;
-  const Vec3 offset = (position[i] - centre) / length;
-  std::uint32_t cell[]{cell_of(offset.x), cell_of(offset.y), cell_of(offset.z)};
-  unsorted.keys[i] = hilbert_key(cell);
-  unsorted.values[i] = static_cast<std::uint32_t>(i);
-}
+};
 
 }  // namespace
 
-void enqueue_hilbert_order(DeviceSpan<const Vec3> position, double length, RowSorter& sorter) {
-  launch_for_each(give_keys, position.size(), position, length, sorter.unsorted(position.size()));
-  sorter.sort();
+void HilbertOrder::enqueue(DeviceSpan<const Vec3> position, Vec3 centre, double length) {
+  const DeviceSpan<std::uint32_t> keys = room_for(position.size(), keys_);
+  order_ = room_for(position.size(), rows_);
+  enqueue_for_each(position.size(), GiveKeys{position, centre, length, keys, order_});
+  enqueue_sort(keys, order_, scratch_);
 }
 
 }  // namespace kickdrift::gpu

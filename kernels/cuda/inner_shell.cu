@@ -64,7 +64,6 @@ __global__ void __launch_bounds__(run_threads, run_blocks)
   const auto target = runs.items[k];
   double total[3]{};
   const auto add_run = [&](std::size_t first) {
-    note_instructions(warp_size * (Pair::is_double ? 64 : Pair::is_mixed ? 34 : 27));
     typename Pair::Sum sum{};
 #pragma unroll 8
     for (int slot = 0; slot < warp_size; ++slot) {
@@ -86,7 +85,7 @@ __global__ void __launch_bounds__(run_threads, run_blocks)
 
 template <Precision precision>
 Slabs enqueue_in(const SumInput& input, const InnerShell& shell, DeviceSpan<double> storage,
-                 DeviceArray<char>& scratch) {
+                 DeviceVector<char>& scratch) {
   using Pair = PairLaw<Law::smooth, precision>;
   const int n = static_cast<int>(input.position.size());
   const auto runs = BodyRuns<Pair>::within(scratch, n);
@@ -103,7 +102,7 @@ Slabs enqueue_in(const SumInput& input, const InnerShell& shell, DeviceSpan<doub
 }  // namespace
 
 Slabs enqueue_inner_shell(const SumInput& input, const InnerShell& shell,
-                          DeviceSpan<double> storage, DeviceArray<char>& scratch) {
+                          DeviceSpan<double> storage, DeviceVector<char>& scratch) {
   const auto enqueue = shell.precision == Precision::fp64    ? enqueue_in<Precision::fp64>
                        : shell.precision == Precision::mixed ? enqueue_in<Precision::mixed>
                                                              : enqueue_in<Precision::fp32>;

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cstdint>
 
-#include "kernels/cuda/device_array.cuh"
+#include "kernels/cuda/device_vector.cuh"
 #include "kernels/cuda/pair_sum.cuh"
 
 namespace kickdrift::gpu {
@@ -24,6 +24,6 @@ constexpr int inner_shell_slab_count(int n) {
 
 /// Queues two kernels. `storage` has room for that many slabs, and `scratch` is resized as needed.
 Slabs enqueue_inner_shell(const SumInput& input, const InnerShell& shell,
-                          DeviceSpan<double> storage, DeviceArray<char>& scratch);
+                          DeviceSpan<double> storage, DeviceVector<char>& scratch);
 
 }  // namespace kickdrift::gpu

@@ -1,6 +1,6 @@
 #pragma once
 
-// The little that has no spelling in C++. The tests' stand-in has its own copy of this file.
+// The little that has no spelling in C++. clang-tidy reads a copy that only declares it.
 namespace kickdrift::gpu {
 
 /// 1 / sqrt(x) to 2^-22.9, in one instruction: rsqrtf would spend three more on denormals.
@@ -22,9 +22,5 @@ __device__ __forceinline__ void* shared_memory() {
   extern __shared__ float4 memory[];
   return memory;
 }
-
-/// Does nothing on a card. A loop whose length depends on the stars calls it with about the
-/// instructions of one turn, from which scripts/model-gpu takes its time.
-__device__ __forceinline__ void note_instructions(int /*count*/) {}
 
 }  // namespace kickdrift::gpu

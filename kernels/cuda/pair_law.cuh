@@ -101,6 +101,9 @@ struct PairLaw {
     if constexpr (is_double) {
       const double t = std::fma(-r2, y2, Series::shift);
       return power * std::fma(t, t, Series::rest);
+    } else if constexpr (law == Law::potential) {
+      // One step of Newton's method takes out the estimate's bias, which no sum would average away.
+      return std::fma(Real{0.5} * y, std::fma(-r2 * y, y, Real{1}), y);
     } else {
       return power;
     }
@@ -125,10 +128,13 @@ struct PairLaw {
   }
 };
 
-/// Calls `use` with the PairLaw for a law and a precision. Potentials exist only in double.
+/// Calls `use` with the PairLaw for a law and a precision. Potentials do not exist in `single`.
 template <class Use>
 auto with_pair_law(Law law, Precision precision, const Use& use) {
-  if (law == Law::potential) return use(PairLaw<Law::potential, Precision::fp64>{});
+  if (law == Law::potential) {
+    if (precision == Precision::fp64) return use(PairLaw<Law::potential, Precision::fp64>{});
+    return use(PairLaw<Law::potential, Precision::mixed>{});
+  }
   if (law == Law::smooth) {
     if (precision == Precision::fp64) return use(PairLaw<Law::smooth, Precision::fp64>{});
     if (precision == Precision::mixed) return use(PairLaw<Law::smooth, Precision::mixed>{});

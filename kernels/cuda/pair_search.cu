@@ -35,7 +35,6 @@ __global__ void __launch_bounds__(run_threads, run_blocks)
   if (k >= runs.items.size()) return;  // Whole warps leave.
   const PathBall ball = runs.items[k];
   const auto try_run = [&](std::size_t first) {
-    note_instructions(warp_size * 12);
     unsigned overlaps = 0;
 #pragma unroll
     for (int slot = 0; slot < warp_size; ++slot) {
@@ -44,7 +43,6 @@ __global__ void __launch_bounds__(run_threads, run_blocks)
     for (; overlaps != 0; overlaps &= overlaps - 1) {
       const std::size_t other = first + __ffs(static_cast<int>(overlaps)) - 1;
       if (other <= k || other >= order.size()) continue;
-      note_instructions(800);  // Most of that time is spent waiting for memory.
       const std::uint32_t a = order[k];
       const std::uint32_t b = order[other];
       if (paths.meet(a, b)) findings.add(a < b ? RowPair{a, b} : RowPair{b, a});
@@ -56,7 +54,7 @@ __global__ void __launch_bounds__(run_threads, run_blocks)
 }  // namespace
 
 void enqueue_search(const SearchInput& input, const Findings& findings,
-                    DeviceArray<char>& scratch) {
+                    DeviceVector<char>& scratch) {
   const int n = static_cast<int>(input.order.size());
   const int grid_rows = std::clamp((1 << 16) / n, 1, std::min(ceil_div(n, 512), 8));
   const auto runs = BallRuns::within(scratch, n);

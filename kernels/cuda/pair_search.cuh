@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "kernels/cuda/device_array.cuh"
+#include "kernels/cuda/device_vector.cuh"
 #include "kernels/path_ball.hpp"
 
 namespace kickdrift::gpu {
@@ -26,6 +26,7 @@ struct Findings {
 };
 
 /// Queues two kernels. `scratch` is resized as needed.
-void enqueue_search(const SearchInput& input, const Findings& findings, DeviceArray<char>& scratch);
+void enqueue_search(const SearchInput& input, const Findings& findings,
+                    DeviceVector<char>& scratch);
 
 }  // namespace kickdrift::gpu

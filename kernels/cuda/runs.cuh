@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "kernels/cuda/intrinsics.cuh"
+#include "kernels/cuda/device_vector.cuh"
 #include "kernels/cuda/warp.cuh"
 
 // Stars in an order in space are cut into runs of 32, one for each lane of a warp. The boxes round
@@ -32,12 +32,11 @@ struct Runs {
   DeviceSpan<Box<Real>> boxes;
 
   /// Room for `n` items in `memory`.
-  template <class Bytes>
-  static Runs within(Bytes& memory, int n) {
+  static Runs within(DeviceVector<char>& memory, int n) {
     const std::size_t count = ceil_div(n, warp_size);
     const std::size_t padded = count * warp_size;
     auto* const first = reinterpret_cast<Item*>(
-        memory.resize(padded * sizeof(Item) + count * sizeof(Box<Real>)).data());
+        room_for(padded * sizeof(Item) + count * sizeof(Box<Real>), memory).data());
     return {{first, padded}, {reinterpret_cast<Box<Real>*>(first + padded), count}};
   }
 
@@ -66,7 +65,6 @@ struct Runs {
     const int stride = static_cast<int>(gridDim.y);
     const Box<Real> whole = boxes[item_index() / warp_size];
     const auto lanes_near = [&](const Box<Real>& own, int run) {
-      note_instructions(80);  // Half of that time is spent waiting for memory.
       return __ballot_sync(all_lanes, run < count && own.gap_squared(boxes[run]) <= reach_squared);
     };
     for (int first = first_run + static_cast<int>(blockIdx.y); first < count;

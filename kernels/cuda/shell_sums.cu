@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <map>
 #include <vector>
 
 #include "kernels/cuda/courier.cuh"
@@ -38,7 +39,8 @@ class CudaShellSums final : public ShellSums {
       : hardware_(hardware),
         constant_(gravitational_constant),
         precision_(precision),
-        stream_(hardware.device) {}
+        stream_(hardware.device, /*is_shared=*/false),
+        courier_(stream_) {}
 
   /// The card is told when it needs to know: the top shell takes no order, and a handful of stars
   /// no sum.
@@ -94,19 +96,20 @@ class CudaShellSums final : public ShellSums {
                   std::vector<RowPair>& pairs) override {
     plan();
     const double scale = 1 / one_unless_normal(std::ranges::max(reach));
+    // Each rung looks as far ahead as its step, and finds about as many as it did the last time.
+    std::size_t& room =
+        rooms_for_pairs_.try_emplace(std::ilogb(duration), fewest_pairs).first->second;
     unsigned long long count = 0;
     do {
       const Paths<DeviceSpan> paths{courier_.post(position), courier_.post(velocity),
-                                    courier_.post(reach), mass_.span(), duration};
+                                    courier_.post(reach), mass_, duration};
       dispatch(/*needs_order=*/true);
-      pairs.resize(room_for_pairs_);
+      pairs.resize(room);
       enqueue_search({paths, sorter_.order(), scale},
                      {courier_.expect(std::span(&count, 1)), courier_.expect<RowPair>(pairs)},
                      runs_);
       courier_.wait();
-      // It shrinks slowly, since the rungs take turns and find different numbers.
-      room_for_pairs_ = std::max<std::size_t>(count + count / 4 + fewest_pairs,
-                                              room_for_pairs_ - room_for_pairs_ / 64);
+      room = std::max<std::size_t>(count + count / 4 + fewest_pairs, room - room / 8);
     } while (count > pairs.size());
     pairs.resize(count);
     sort_pairs(pairs, position.size());
@@ -118,7 +121,7 @@ class CudaShellSums final : public ShellSums {
     if (std::isinf(nearest) || places.empty()) return;
     plan();
     const TideInput input{courier_.post(position),
-                          mass_.span(),
+                          mass_,
                           courier_.post(places),
                           {working_centre(position), 1 / nearest, units_.mass, constant_}};
     courier_.dispatch();
@@ -127,8 +130,7 @@ class CudaShellSums final : public ShellSums {
   }
 
   std::uint64_t memory_bytes() const override {
-    return mass_.memory_bytes() + slabs_.memory_bytes() + runs_.memory_bytes() +
-           sorter_.memory_bytes() + courier_.memory_bytes();
+    return bytes_of(masses_, slabs_, runs_) + sorter_.memory_bytes() + courier_.memory_bytes();
   }
 
  private:
@@ -147,8 +149,8 @@ class CudaShellSums final : public ShellSums {
     const std::size_t slab_values =
         3 * n * std::max(top_shell_->slab_count(), inner_shell_slab_count(count));
     if (mass_.size() == 0) require_memory(n * bytes_per_body + slab_values * sizeof(double), n);
-    slabs_.resize(slab_values);
-    courier_.send<double>(host_mass_, mass_);
+    slab_room_ = room_for(slab_values, slabs_);
+    mass_ = courier_.send<double>(host_mass_, masses_);
     units_ = working_units(host_mass_, constant_, 1);
     is_planned_ = true;
   }
@@ -158,18 +160,19 @@ class CudaShellSums final : public ShellSums {
     if (!needs_order || is_sorted_) return courier_.dispatch();
     const DeviceSpan<const Vec3> loaded = courier_.post<Vec3>(loaded_position_);
     courier_.dispatch();
-    enqueue_hilbert_order(loaded, one_unless_normal(sampled_radius(loaded_position_)), sorter_);
+    sorter_.enqueue(loaded, working_centre(loaded_position_),
+                    one_unless_normal(sampled_radius(loaded_position_)));
     is_sorted_ = true;
   }
 
   Slabs enqueue_pairs(const Shell& shell, DeviceSpan<const Vec3> position) {
-    SumInput input{position, mass_.span(), units_};
+    SumInput input{position, mass_, units_};
     input.units.length = 1 / shell.inner;
     input.units.result *= input.units.length * input.units.length;
-    if (std::isinf(shell.outer)) return top_shell_->enqueue(input, slabs_.span());
+    if (std::isinf(shell.outer)) return top_shell_->enqueue(input, slab_room_);
     const InnerShell inner{shell.outer * input.units.length, precision_, hardware_.team->share(),
                            sorter_.order()};
-    return enqueue_inner_shell(input, inner, slabs_.span(), runs_);
+    return enqueue_inner_shell(input, inner, slab_room_, runs_);
   }
 
   Hardware hardware_;
@@ -181,17 +184,19 @@ class CudaShellSums final : public ShellSums {
   bool is_planned_ = false;
   WorkingUnits units_;  ///< For a radius of 1.
   std::unique_ptr<PairSum> top_shell_;
-  DeviceArray<double> mass_;
-  DeviceArray<double> slabs_;
+  DeviceVector<double> masses_;
+  DeviceVector<double> slabs_;
+  DeviceSpan<const double> mass_;
+  DeviceSpan<double> slab_room_;
 
   std::vector<Vec3> loaded_position_;
   bool is_sorted_ = false;
-  RowSorter sorter_;
-  DeviceArray<char> runs_;
+  HilbertOrder sorter_;
+  DeviceVector<char> runs_;
 
   std::vector<Vec3> tides_;
   std::vector<FieldPower> powers_;
-  std::size_t room_for_pairs_ = fewest_pairs;
+  std::map<int, std::size_t> rooms_for_pairs_;
   Courier courier_;
 };
 

@@ -1,5 +1,7 @@
 #include "kernels/cuda/star_kernels.cuh"
 
+#include "kernels/cuda/algorithms.cuh"
+
 namespace kickdrift::gpu {
 namespace {
 
@@ -53,13 +55,16 @@ __global__ void add_changing(DeviceSpan<Vec3> acceleration, DeviceSpan<const Vec
   powers[i] = pull.power;
 }
 
-__global__ void add_slabs(Slabs slabs, DeviceSpan<double> totals) {
-  const std::size_t i = item_index();
-  if (i >= totals.size()) return;
-  double total[1];
-  slabs.add_up(i, total);
-  totals[i] = total[0];
-}
+struct AddSlabs {
+  Slabs slabs;
+  DeviceSpan<double> totals;
+
+  __device__ void operator()(std::size_t i) const {
+    double total[1];
+    slabs.add_up(i, total);
+    totals[i] = total[0];
+  }
+};
 
 }  // namespace
 
@@ -78,7 +83,7 @@ void enqueue_changing_field(DeviceSpan<Vec3> acceleration, DeviceSpan<const Vec3
 }
 
 void enqueue_totals(const Slabs& slabs, DeviceSpan<double> totals) {
-  launch_for_each(add_slabs, totals.size(), slabs, totals);
+  enqueue_for_each(totals.size(), AddSlabs{slabs, totals});
 }
 
 cudaError_t load_kernels() {

@@ -4,35 +4,36 @@
 
 namespace kickdrift::gpu {
 
-/// A queue of work on a card. Each back end has its own, so that the members of a survey neither
-/// wait for each other nor take turns on the card.
+/// A queue of work on a card. Each back end has its own, which waits for no other, so the members
+/// of a survey share the card freely.
 class Stream {
  public:
-  explicit Stream(int device) : device_(device) {
-    select();
-    check(cudaStreamCreate(&handle_), "making a stream");
-    selected = handle_;
-  }
+  /// If `is_shared`, other processes may reach its memory through MPI.
+  Stream(int device, bool is_shared);
   Stream(const Stream&) = delete;
   Stream& operator=(const Stream&) = delete;
-  ~Stream() {
-    if (selected == handle_) selected = nullptr;
-    static_cast<void>(cudaStreamDestroy(handle_));
-  }
+  ~Stream();
 
   /// The choice belongs to the calling thread, which need not be the same each time.
-  void select() const {
-    check(cudaSetDevice(device_), "being selected");
-    selected = handle_;
-  }
+  void select() const;
+  static const Stream* selected() { return selected_; }
+  /// Where this thread's work goes.
+  static cudaStream_t current() { return selected_->handle_; }
 
-  /// Where this thread's work goes. A blocking copy comes after the work of every stream.
-  static cudaStream_t current() { return selected; }
+  void wait() const;
+
+  void* allocate(std::size_t bytes) const;
+  // These two do not throw, since they also follow a fault.
+  /// Once the work that is queued is over.
+  void free(void* memory) const noexcept;
+  void drain() const noexcept;
 
  private:
-  static inline thread_local cudaStream_t selected = nullptr;
+  static inline thread_local const Stream* selected_ = nullptr;
 
   int device_;
+  /// Memory from the card's pool comes and goes without holding up other streams.
+  bool is_pooled_ = false;
   cudaStream_t handle_ = nullptr;
 };
 

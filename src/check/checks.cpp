@@ -74,6 +74,20 @@ double potential_error(const Hardware& hardware) {
   return worst;
 }
 
+double rough_energy_error(const Hardware& hardware) {
+  double worst = 0;
+  for (const auto& [where, stars] : awkward_trials(hardware, Precision::mixed)) {
+    if (stars.size() < 1000) continue;
+    const auto energy_of = [&mass = stars.mass](const std::vector<double>& potential) {
+      return std::inner_product(mass.begin(), mass.end(), potential.begin(), 0.0);
+    };
+    const double exact = energy_of(make_backend({}, stars, {})->potentials());
+    worst = worse(
+        worst, std::abs(energy_of(make_backend(where, stars, {})->rough_potentials()) / exact - 1));
+  }
+  return worst;
+}
+
 /// The stars that end up elsewhere when the same steps are taken again.
 double unrepeatable_stars(const Hardware& hardware, Precision precision) {
   const Trial trial = awkward_trials(hardware, precision).back();
@@ -166,6 +180,12 @@ void run_checks(const Hardware& hardware, const std::function<void(const Finding
             precision == Precision::fp64 ? 2e-7 : 2e-5});
   }
   report({"potentials", "relative error", potential_error(hardware), 1e-14});
+  if (hardware.processor == Processor::cuda) {
+    report({"guard", "error of the energy", rough_energy_error(hardware), 2e-8});
+  }
+  report({"tides", "relative error",
+          tide_error(*make_backend(hardware, trial_cluster(2), {}), uneven_trial_cluster(333)),
+          1e-5});
   report({"neighbours", "pairs missed or invented", wrong_neighbours(hardware), 0});
   report({"nested", "energy error", nested_energy_error(hardware, 1), 1e-6});
   report({"nested in shells", "energy error", nested_energy_error(hardware, 3), 1e-6});

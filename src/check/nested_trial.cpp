@@ -29,6 +29,30 @@ double shell_error(Backend& backend, Particles stars, Precision precision, doubl
   return worst;
 }
 
+double tide_error(Backend& backend, const Particles& stars) {
+  constexpr double nearest = 0.2;
+  const std::span places = std::span(stars.position).last(5);
+  const auto sums = backend.shell_sums(Precision::fp64);
+  sums->load(stars.mass, stars.position);
+  std::vector<DistantPull> found(places.size());
+  sums->sum_tides(stars.position, places, nearest, found);
+  double worst = 0;
+  for (std::size_t k = 0; k < places.size(); ++k) {
+    orbits::Tide tide;
+    for (std::size_t i = 0; i < stars.size(); ++i) {
+      const Vec3 offset = stars.position[i] - places[k];
+      if (norm(offset) > nearest) tide.add(backend.gravity().constant * stars.mass[i], offset);
+    }
+    const double error = norm(found[k].pull - tide.pull) / norm(tide.pull) +
+                         (norm(found[k].diagonal - tide.tensor.diagonal) +
+                          norm(found[k].across - tide.tensor.across)) /
+                             tide.size();
+    if (std::isnan(error)) return error;
+    worst = std::max(worst, error);
+  }
+  return worst;
+}
+
 Particles take_trial_steps(Backend& backend, Particles stars, int dense_rungs) {
   constexpr double dt = 1.0 / 128;
   ladder::Nested method(backend,

@@ -19,6 +19,9 @@ constexpr double largest_shell_error(Precision precision) {
   return precision == Precision::fp64 ? 1e-12 : 5e-5;
 }
 
+/// The largest relative error of the pull and the tide of distant stars on a few of them.
+double tide_error(Backend& backend, const Particles& stars);
+
 inline constexpr int trial_steps = 4;
 
 /// Takes `trial_steps` steps of `nested`, of which so many rungs are summed by the back end, as in

@@ -3,6 +3,7 @@
 #include "check/checks.hpp"
 #include "cli/commands.hpp"
 #include "kickdrift/error.hpp"
+#include "run/field_trial.hpp"
 
 namespace kickdrift::cli {
 
@@ -34,14 +35,18 @@ void check_command(const Options& options, const Machine& machine) {
   int failures = 0;
   for (const Machine& subject : subjects_of(options, machine)) {
     print_result(subject.description() + '\n');
-    run_checks(subject.hardware, [&](const Finding& finding) {
+    const auto report = [&](const Finding& finding) {
       ++checks;
       if (!finding.passed()) ++failures;
       if (options.quiet && finding.passed()) return;
       print_result(fmt::format("  {:<6} {:<15} {:<32} {:8.1e}, limit {:.1e}\n",
                                finding.passed() ? "ok" : "FAILED", finding.subject, finding.measure,
                                finding.value, finding.limit));
-    });
+    };
+    run_checks(subject.hardware, report);
+    if (subject.hardware.processor == Processor::cuda) {
+      report({"galaxy", "pc from the CPU's stars", miss_in_galaxy(subject.hardware), 1e-10});
+    }
   }
   if (failures > 0) {
     throw MachineError(

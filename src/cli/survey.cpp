@@ -97,6 +97,11 @@ void survey_command(const Options& options, const Machine& machine) {
   progress.clear();
 
   if (status.complete + status.failed < members) {
+    if (status.has_lost_gpu) {
+      throw MachineError(
+          fmt::format("a fault of the GPU stopped the survey with {}; the same command{} goes on",
+                      progress.tally(status), options.overwrite ? " without --overwrite" : ""));
+    }
     throw StoppedEarly(fmt::format(
         "stopped by {} with {}; the same command{} goes on",
         stop_signal().value_or(options.wall_limit ? "the wall-clock limit" : "a signal"),

@@ -70,6 +70,10 @@ class Backend {
   /// Per unit mass, due to the other stars. Always summed in double.
   virtual std::vector<double> potentials() = 0;
 
+  /// The same, in floats where doubles may be slow. The energy of thousands of stars is then right
+  /// to 1e-8.
+  virtual std::vector<double> rough_potentials() { return potentials(); }
+
   /// For `nested`, on the same processor and with the same team. They leave the stars alone.
   virtual std::unique_ptr<ShellSums> shell_sums(Precision precision) = 0;
 

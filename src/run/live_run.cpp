@@ -12,6 +12,7 @@
 #include "io/star_file.hpp"
 #include "kernels/cores.hpp"
 #include "run/advice.hpp"
+#include "run/faster_processor.hpp"
 
 namespace kickdrift {
 namespace {
@@ -32,13 +33,26 @@ Hardware offered_by(const Placement& placement) {
     if (placement.device) throw InputError("device names a GPU, but backend is cpu");
     return {};
   }
-  Hardware gpu{.processor = Processor::cuda,
-               .device = placement.device ? *placement.device : first_usable_gpu(),
-               .is_automatic = backend == "auto" && !placement.device};
+  if (backend == "auto" && !placement.device) {
+    return {.processor = Processor::cuda, .device = Hardware::any_device, .is_automatic = true};
+  }
+  Hardware gpu{Processor::cuda, placement.device ? *placement.device : first_usable_gpu()};
+  if (const std::optional<std::string> fault = why_unusable(gpu)) {
+    throw MachineError("the cuda back end cannot be used: " + *fault);
+  }
+  return gpu;
+}
+
+/// What `auto` takes for `count` stars. A few do not start CUDA, which would be lost to any process
+/// that is forked from this one.
+Hardware chosen_for(std::size_t count, std::vector<std::string>& warnings) {
+  Hardware gpu{.processor = Processor::cuda, .is_automatic = true};
+  if (should_take_cpu(gpu, count)) return {};
+  gpu.device = first_usable_gpu();
   const std::optional<std::string> fault = why_unusable(gpu);
   if (!fault) return gpu;
-  if (gpu.is_automatic) return {};
-  throw MachineError("the cuda back end cannot be used: " + *fault);
+  if (has_gpu_driver()) warnings.push_back("this runs on the CPU, as " + *fault);
+  return {};
 }
 
 int threads_for(const Placement& placement) {
@@ -65,15 +79,19 @@ struct LiveRun::Threads : tbb::task_arena {
 
 LiveRun::LiveRun(const Document& document, const Placement& placement, const Snapshot* stars)
     : threads_(std::make_unique<Threads>(threads_for(placement))) {
-  const Hardware hardware = offered_by(placement);
+  Hardware hardware = offered_by(placement);
   if (stars != nullptr) require_whole_columns(stars->stars);
   threads_->execute([&] {
-    run_.emplace(set_up_live(document, hardware, stars), hardware);
+    Setup first = set_up_live(document, stars, hardware, [&](std::size_t count) {
+      if (hardware.is_automatic) hardware = chosen_for(count, warnings_);
+      return hardware;
+    });
+    run_.emplace(std::move(first), hardware);
     pause_at(run_->advance(0).value());
   });
   WarningList advice;
   advise_on_settings(setup(), run_->hardware(), advice);
-  warnings_ = std::move(advice.warnings);
+  std::ranges::move(advice.warnings, std::back_inserter(warnings_));
 }
 
 LiveRun::~LiveRun() = default;
@@ -90,12 +108,24 @@ void LiveRun::attempt(const std::function<void()>& work) {
   const double energy_scale = setup().energy_scale;
   try {
     threads_->execute(work);
+  } catch (const MachineError&) {
+    warnings_ = take_warnings();
+    scale_to_renew_ = energy_scale;
+    throw;
   } catch (...) {
     warnings_ = take_warnings();
     if (setup().energy_scale != energy_scale) run_->rescale(energy_scale);
     run_->resume(restart_);
     throw;
   }
+}
+
+/// A back end that has failed is not used again. A new one waits until it is needed, since the
+/// card may have no room for it before.
+void LiveRun::recover() {
+  if (!scale_to_renew_) return;
+  threads_->execute([&] { run_->renew(restart_, *scale_to_renew_); });
+  scale_to_renew_.reset();
 }
 
 Snapshot LiveRun::snapshot() const {
@@ -124,6 +154,7 @@ bool LiveRun::advance_to(double time, const std::function<bool()>& must_stop) {
   }
   if (!timeline.precedes(now_.when.time, time)) return true;
   if (!has_dissolved_) {
+    recover();
     if (timeline.direction() * (time - timeline.end) > 0) run_->extend(time);
     attempt([&] {
       run_->aim_at(time);
@@ -183,6 +214,7 @@ void LiveRun::edit(const std::function<Changes(const Editor&)>& ask) {
   State edited = now_.sample.state();
   apply(changes, setup().settings.gravity.constant, edited);
   validate_stars(edited.stars, "after this change", setup().settings.gravity.softening != 0);
+  recover();
   attempt([&] {
     const std::optional<double> scale = new_energy_scale(edited.stars);
     if (!scale) return pause_at(run_->amend(now_, changes));

@@ -47,6 +47,7 @@ class LiveRun {
 
   /// Does `work` on the run's threads, and goes back to the pause if it throws.
   void attempt(const std::function<void()>& work);
+  void recover();
   std::optional<Output> step_to_aim(const std::function<bool()>& must_stop);
   std::optional<double> new_energy_scale(const Particles& edited) const;
   void pause_at(Output output);
@@ -59,6 +60,8 @@ class LiveRun {
   std::vector<std::string> warnings_;
   std::uint64_t largest_id_ = 0;
   bool has_dissolved_ = false;
+  /// Once the machine has failed, until there is a new back end: the energy scale at the pause.
+  std::optional<double> scale_to_renew_;
 };
 
 }  // namespace kickdrift

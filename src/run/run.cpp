@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/same_stars.hpp"
 #include "core/version.hpp"
 #include "kernels/reference.hpp"
 #include "processes/processes.hpp"
@@ -69,11 +70,12 @@ Processes processes_of(const Setup& setup) {
   return processes;
 }
 
-/// A run that has lost stars stays on its GPU, and so keeps its bits.
+/// A run that has lost stars stays on a GPU.
 Hardware hardware_for(const Setup& setup, const Hardware& offered,
                       const std::optional<Restart>& restart) {
   if (!should_take_cpu(offered, setup.stars.size())) return offered;
-  if (restart && restart->ledger.arithmetic == arithmetic_of(offered)) return offered;
+  if (restart && restart->ledger.arithmetic.find("compute capability") != std::string::npos)
+    return offered;
   return {.team = offered.team};
 }
 
@@ -89,7 +91,11 @@ std::string_view advice_on_accuracy(const Settings& settings) {
 std::string arithmetic_of(const Hardware& hardware) {
   const HardwareInfo info = describe(hardware);
   const int processes = hardware.team->share().count;
-  return fmt::format("kickdrift {} on {} ({}){}", version, info.name, info.detail,
+  // A card's clock, memory and driver, which follow its compute capability, change no bit.
+  return fmt::format("kickdrift {} on {} ({}){}", version, info.name,
+                     hardware.processor == Processor::cuda
+                         ? info.detail.substr(0, info.detail.find(','))
+                         : info.detail,
                      processes > 1 ? fmt::format(" in {} processes", processes) : "");
 }
 
@@ -100,6 +106,7 @@ Run::Run(Setup setup, const Hardware& hardware, const std::optional<Restart>& re
       ledger_{.last_output_time = setup_.timeline.start,
               .relaxation_time = setup_.units.relaxation_time},
       next_(setup_.timeline.first()) {
+  require_same_stars(*hardware_.team, setup_.stars);
   setup_.spares_gpu = hardware_.processor != hardware.processor;
   check_first_forces(*backend_, setup_.stars, setup_.settings.split_radius, hardware_.processor);
   const Integrator& integrator = *setup_.settings.integrator;
@@ -186,7 +193,19 @@ void Run::rescale(double energy_scale) {
   resume(now);
 }
 
+void Run::renew(const Restart& restart, double energy_scale) {
+  driver_.reset();
+  method_.reset();
+  backend_.reset();
+  setup_.energy_scale = energy_scale;
+  backend_ = make_backend(hardware_, setup_.stars, setup_.settings.gravity);
+  const Integrator& integrator = *setup_.settings.integrator;
+  method_ = integrator.make(*backend_, *integrator.recipe, stepping_of(setup_));
+  resume(restart);
+}
+
 Output Run::account_for(const OutputTime& when, Sample sample, bool is_edited) {
+  require_same_stars(*hardware_.team, sample.stars);
   const Gravity gravity = setup_.settings.gravity.at(sample.clock);
   Diagnostics diagnostics = measure(sample.stars, sample.potential, gravity);
   Miss miss;

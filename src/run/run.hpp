@@ -47,7 +47,9 @@ class Run {
   /// The time up to which all events are final. No later one has been taken.
   double logged_time() const;
   Events take_events();
-  std::vector<std::string> take_warnings() { return driver_->take_warnings(); }
+  std::vector<std::string> take_warnings() {
+    return driver_ ? driver_->take_warnings() : std::vector<std::string>{};
+  }
 
   // For a live simulation, which chooses its own outputs.
 
@@ -68,6 +70,10 @@ class Run {
 
   /// Goes on from an earlier state of this run.
   void resume(const Restart& restart);
+
+  /// The same on a new back end, with the scale of that state. If it throws, only this and
+  /// `take_warnings` may be called until it has succeeded.
+  void renew(const Restart& restart, double energy_scale);
 
  private:
   Driver::Parts parts();

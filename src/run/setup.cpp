@@ -124,8 +124,10 @@ Setup set_up(Document document, const Hardware& hardware) {
   return set_up_from(make_initial_state(document, {hardware}), document, hardware);
 }
 
-Setup set_up_live(Document document, const Hardware& hardware, const Snapshot* stars) {
-  InitialState state = make_initial_state(document, {hardware}, stars);
+Setup set_up_live(Document document, const Snapshot* stars, const Hardware& summing,
+                  const std::function<Hardware(std::size_t stars)>& choose) {
+  InitialState state = make_initial_state(document, {summing}, stars);
+  const Hardware hardware = choose(state.stars.size());
   Settings& settings = state.settings;
   if (!settings.end) {
     settings.end = settings.start;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+
 #include <string>
 
 #include "core/tuning.hpp"
@@ -38,7 +40,9 @@ Setup set_up(Document document, const Hardware& hardware);
 
 /// For a live simulation. Without `run.end` it ends where it starts, and `stars`, if they are
 /// given, stand in for a file.
-Setup set_up_live(Document document, const Hardware& hardware, const Snapshot* stars);
+/// Its hardware is chosen once the stars are known. Very many are made on `summing`.
+Setup set_up_live(Document document, const Snapshot* stars, const Hardware& summing,
+                  const std::function<Hardware(std::size_t stars)>& choose);
 
 /// Throws InputError, and changes nothing, if the scenario cannot be run so far.
 void move_end(Setup& setup, double end);

@@ -121,6 +121,8 @@ class Crew {
     for (std::jthread& thread : threads_) thread.request_stop();
   }
 
+  bool has_lost_gpu() const { return has_lost_gpu_; }
+
   /// Waits for a tenth of a second, or until the last member ends.
   News wait_for_news() {
     std::unique_lock lock(mutex_);
@@ -163,7 +165,8 @@ class Crew {
 
   void work(std::atomic<double>& share_done, const std::stop_token& stop) {
     const std::function<bool()> must_stop = [&] {
-      return stop.stop_requested() || job_.is_interrupted() || job_.is_out_of_time();
+      return stop.stop_requested() || has_lost_gpu_ || job_.is_interrupted() ||
+             job_.is_out_of_time();
     };
     tbb::task_arena arena(std::max(job_.threads / static_cast<int>(shares_done_.size()), 1));
     for (std::size_t k = next_++; k < members_.size(); k = next_++) {
@@ -194,16 +197,20 @@ class Crew {
   void settle(std::size_t member, const Job& job, std::atomic<double>& share_done) {
     Outcome outcome;
     bool is_inaccurate = false;
+    bool may_have_lost_gpu = false;
     const auto attempt = [&](const auto& action) {
       try {
         action();
       } catch (const std::exception& error) {
         if (outcome.status == Status::failed) return;  // The first cause is the one to tell.
         outcome = {Status::failed, NAN, NAN, error.what()};
+        may_have_lost_gpu = dynamic_cast<const MachineError*>(&error) != nullptr;
         is_inaccurate = dynamic_cast<const AccuracyError*>(&error) != nullptr;
       }
     };
     attempt([&] { outcome = evolve_member(member, job); });
+    // Only the first member to meet a fault is blamed for it. The others stay as they were.
+    if (may_have_lost_gpu && is_lost(job.hardware) && has_lost_gpu_.exchange(true)) return;
     attempt([&] { folder_.record(survey_, member, outcome); });
     if (outcome.status == Status::unfinished) return;
 
@@ -224,6 +231,7 @@ class Crew {
   const bool has_new_limits_;
   const Checksums checksums_;
   std::atomic<std::size_t> next_ = 0;
+  std::atomic<bool> has_lost_gpu_ = false;
 
   std::mutex mutex_;
   std::condition_variable ended_;
@@ -266,18 +274,20 @@ SurveyStatus run_survey(const Survey& survey, SurveyFolder& folder, const Survey
     const auto [own, warnings, is_busy] = crew.wait_for_news();
     for (const std::string& warning : warnings) job.warning(warning);
     const bool wants_table = is_leader(team) && since_table.seconds() > table_every;
-    std::array<double, 7> sums{own.progress,
+    std::array<double, 8> sums{own.progress,
                                static_cast<double>(own.complete),
                                static_cast<double>(own.failed),
                                static_cast<double>(own.inaccurate),
                                is_busy ? 1.0 : 0.0,
                                job.is_interrupted() ? 1.0 : 0.0,
-                               wants_table ? 1.0 : 0.0};
+                               wants_table ? 1.0 : 0.0,
+                               crew.has_lost_gpu() ? 1.0 : 0.0};
     team.sum(sums);
-    const auto [progress, complete, failed, inaccurate, busy, interrupted, table_is_due] = sums;
+    const auto [progress, complete, failed, inaccurate, busy, interrupted, table_is_due, lost] =
+        sums;
     const SurveyStatus status{earlier + progress, earlier + static_cast<std::size_t>(complete),
                               static_cast<std::size_t>(failed),
-                              static_cast<std::size_t>(inaccurate)};
+                              static_cast<std::size_t>(inaccurate), lost > 0};
     job.progress(status);
     if (interrupted > 0) crew.stop();
     if (busy > 0 && table_is_due == 0) continue;

@@ -14,6 +14,7 @@ struct SurveyStatus {
   std::size_t complete = 0;
   std::size_t failed = 0;
   std::size_t inaccurate = 0;  ///< Of those that have failed.
+  bool has_lost_gpu = false;   ///< To a fault, which has ended the work of its process.
 };
 
 /// Where and how a survey is carried out. None of it changes a member's bits.

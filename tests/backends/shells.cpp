@@ -1,7 +1,6 @@
 // The sums over shells on every back end.
 #include "backends/support.hpp"
 #include "check/nested_trial.hpp"
-#include "orbits/tide.hpp"
 
 namespace kickdrift {
 
@@ -97,29 +96,11 @@ TEST_CASE("the bits of a shell depend on the last load, and on nothing before it
 }
 
 TEST_CASE("the tide of distant points is that of a plain sum, far from zero too") {
-  constexpr double nearest = 0.2;
   Particles stars = uneven_trial_cluster(333);
   for (Vec3& position : stars.position) position.x += 8000;
-  const std::vector<Vec3> places{stars.position[0], stars.position[200], {8001, 2, 3}};
   for (const auto& each : usable_backends()) {
-    const auto backend = each.make(stars, {.constant = 0.7});
-    const auto sums = backend->shell_sums(Precision::fp64);
-    sums->load(stars.mass, stars.position);
-    std::vector<DistantPull> found(places.size());
-    sums->sum_tides(stars.position, places, nearest, found);
-    for (std::size_t k = 0; k < places.size(); ++k) {
-      INFO(each.name, ", place ", k);
-      orbits::Tide tide;
-      for (std::size_t i = 0; i < stars.size(); ++i) {
-        const Vec3 offset = stars.position[i] - places[k];
-        if (norm(offset) > nearest) tide.add(0.7 * stars.mass[i], offset);
-      }
-      CHECK(norm(found[k].pull - tide.pull) < 1e-5 * norm(tide.pull));
-      CHECK(norm(found[k].diagonal - tide.tensor.diagonal) < 1e-5 * tide.size());
-      CHECK(norm(found[k].across - tide.tensor.across) < 1e-5 * tide.size());
-    }
-    sums->sum_tides(stars.position, places, HUGE_VAL, found);
-    CHECK(found[0].diagonal == Vec3{});
+    INFO(each.name);
+    CHECK(tide_error(*each.make(stars, {.constant = 0.7}), stars) < 1e-5);
   }
 }
 

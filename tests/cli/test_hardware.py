@@ -19,7 +19,9 @@ def back_end_of(done):
     return re.search(r"back end +(.*)", done.stderr)[1]
 
 
+@pytest.mark.parametrize("each_backend", ["cpu", "gpu"], indirect=True)
 def test_check_passes_on_every_back_end(each_backend):
+    """scripts/check-ptx runs it on the stand-in."""
     report = each_backend("check").stdout
     assert "checks passed" in report and "FAILED" not in report
     assert all(f"{precision} forces" in report for precision in ["double", "mixed", "single"])
@@ -76,11 +78,10 @@ def test_tasks_that_mpi_has_not_joined_are_refused_unless_independent(cli, monke
     cli.run("plummer", "cluster.n=20", *BRIEF, flags=["--independent"])
 
 
-def test_a_run_refuses_a_kernel_whose_first_forces_are_wrong(cli, variant, monkeypatch):
-    monkeypatch.setenv("KICKDRIFT_PLANTED_BUG", "wrong_lane")
-    broken = type(cli)([variant("planted", "the CUDA Toolkit")])
-    assert "first force" in broken.error("run", "plummer", "--set=cluster.n=2400", code=1)
-    assert "checks failed" in broken.error("check", "--backend=cuda", code=1)
+def test_a_run_refuses_a_kernel_whose_first_forces_are_wrong(auto, monkeypatch):
+    monkeypatch.setenv("KICKDRIFT_STANDIN_BUG", "symmetric shfl.sync.idx.b32 shfl.sync.bfly.b32")
+    assert "first force" in auto.error("run", "plummer", "--set=cluster.n=2400", code=1)
+    assert "checks failed" in auto.error("check", "--backend=cuda", code=1)
 
 
 def test_the_benchmark_reports_rates_that_agree_with_each_other(cli):

@@ -1,6 +1,7 @@
 """kickdrift survey, against runs of its members on their own."""
 
 import csv
+import os
 import signal
 from pathlib import Path
 
@@ -51,6 +52,17 @@ def test_members_share_a_gpu_with_the_bits_of_runs_on_their_own(cli, variant):
     assert statuses() == ["finished"] * 3
     gpu.run("plummer", *settings, "cluster.seed=2", output="alone")
     assert_same_run("alone", "out/member_00001")
+
+
+def test_a_fault_of_the_gpu_stops_the_survey_and_blames_one_member(cli, variant):
+    gpu = type(cli)([variant("standin", "the CUDA Toolkit")], ["--backend=cuda"])
+    settings = ["cluster.n=24", "gravity=default", "run.end=0.02", "output={snapshot_every=0.02}"]
+    command = survey(SEEDS, "--jobs=1", settings=settings, scenario="plummer")
+    faulty = os.environ | {"KICKDRIFT_STANDIN_FAULT_AFTER": "10"}
+    assert "a fault of the GPU stopped the survey" in gpu(*command, env=faulty, code=1).stderr
+    assert statuses() == ["failed", "pending", "pending"]
+    gpu(*command)
+    assert statuses() == ["finished"] * 3
 
 
 def test_a_member_that_fails_ends_no_other(cli):

@@ -1,16 +1,22 @@
 // What only the stand-in can show: the order of threads, the traffic with the card, and its faults.
+#include <fmt/core.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
 #include <functional>
 #include <future>
 
+#include "as_cpp/device_words.hpp"
 #include "backends/shapes.hpp"
 #include "check/nested_trial.hpp"
 #include "core/limits.hpp"
 #include "dynamics/ladder/nested.hpp"
-#include "kernels/cuda/courier.cuh"
-#include "kernels/cuda/hilbert_order.cuh"
 #include "kernels/cuda/pair_sum.cuh"
+#include "kernels/hilbert_curve.hpp"
 #include "kickdrift/error.hpp"
-#include "standin.hpp"
+#include "run/live_run.hpp"
+#include "scenario/built_in.hpp"
+#include "standin/standin.hpp"
 
 namespace kickdrift {
 namespace {
@@ -35,15 +41,15 @@ Particles stars_on_a_line(std::size_t n) {
 
 }  // namespace
 
-TEST_CASE_FIXTURE(FreshCard, "the order of blocks, warps and lanes changes no bit") {
+TEST_CASE_FIXTURE(FreshCard, "the order of blocks and warps changes no bit") {
   for (const ShapeCase& each : shape_cases()) {
     if (each.law.gravity.softening > 0 || each.law.shell) continue;
     INFO(name_of(each.shape), ", ", label(each.law), ", N = ", each.n);
     cuda.shape = each.shape;
     const auto backend = make_backend(cuda, uneven_trial_cluster(each.n), each.law.gravity);
-    card().reversed = false;
+    card().reversed = 0;
     const std::vector<Vec3> forwards = forces_of(*backend);
-    card().reversed = true;
+    card().reversed = 1;
     CHECK((forces_of(*backend) == forwards));
   }
 }
@@ -54,27 +60,23 @@ TEST_CASE_FIXTURE(FreshCard, "nor does it change the force of a shell") {
                         {{.precision = Precision::fp32}, trial_shells[1]});
   };
   const std::vector<Vec3> forwards = forces();
-  card().reversed = true;
+  card().reversed = 1;
   CHECK((forces() == forwards));
 }
 
-TEST_CASE_FIXTURE(FreshCard, "Hilbert's curve goes from each cell of a grid to a neighbour") {
-  // One star in each of 4^3 cells of the curve, and most of them at zero, which makes it the
-  // centre.
-  const std::array places{-3.0, -0.3, 0.0, 3.0};
-  std::vector<Vec3> position(2000);
-  std::vector<Vec3> cell;
+TEST_CASE("Hilbert's curve goes from each cell of a grid to a neighbour") {
+  const std::array places{-3.0, -0.3, 0.0, 3.0};  // One in each quarter of an axis.
+  std::map<std::uint32_t, Vec3> cell_by_key;
   for (std::size_t k = 0; k < 64; ++k) {
-    position[k] = {places[k % 4], places[k / 4 % 4], places[k / 16]};
-    cell.push_back({double(k % 4), double(k / 4 % 4), double(k / 16 % 4)});
+    std::uint32_t cell[]{hilbert_cell(places[k % 4]), hilbert_cell(places[k / 4 % 4]),
+                         hilbert_cell(places[k / 16])};
+    cell_by_key[hilbert_key(cell)] = {double(k % 4), double(k / 4 % 4), double(k / 16 % 4)};
   }
-  gpu::DeviceArray<Vec3> on_card;
-  gpu::RowSorter sorter;
-  gpu::enqueue_hilbert_order(on_card.upload(position), 1, sorter);
-  std::vector<std::uint32_t> order(sorter.order().data(), sorter.order().data() + position.size());
-  std::erase_if(order, [](std::uint32_t row) { return row >= 64; });
-  REQUIRE(order.size() == 64);
-  for (std::size_t k = 1; k < 64; ++k) CHECK(norm(cell[order[k]] - cell[order[k - 1]]) == 1);
+  REQUIRE(cell_by_key.size() == 64);
+  for (auto one = cell_by_key.begin(), next = std::next(one); next != cell_by_key.end();
+       one = next++) {
+    CHECK(norm(next->second - one->second) == 1);
+  }
 }
 
 TEST_CASE_FIXTURE(FreshCard, "a sum or a search is one copy each way and one wait") {
@@ -91,7 +93,7 @@ TEST_CASE_FIXTURE(FreshCard, "a sum or a search is one copy each way and one wai
   const auto sum = [&](Shell shell, const FieldView* pull) {
     return [&, shell, pull] { sums->sum(shell, pull, stars.position, forces); };
   };
-  constexpr std::uint64_t sort = 13;
+  constexpr std::uint64_t sort = 4;  // So few stars are one tile of it.
   const std::vector<std::pair<std::function<void()>, std::uint64_t>> launches_of_calls{
       {load, 0},
       {sum({}, nullptr), 0},
@@ -120,8 +122,8 @@ TEST_CASE_FIXTURE(FreshCard, "a nested step keeps to its waits and launches") {
     double launches;
     double copies;
   };
-  for (const Budget budget : {Budget{0, 1, 4.2, 21.3, 8.3}, Budget{0.5, 1, 4.2, 21.3, 8.3},
-                              Budget{0, 2, 13.2, 46.3, 26.3}}) {
+  for (const Budget budget : {Budget{0, 1, 4.2, 12.3, 8.3}, Budget{0.5, 1, 4.2, 12.3, 8.3},
+                              Budget{0, 2, 13.2, 37.3, 26.3}}) {
     INFO("binaries: ", budget.binary_fraction, ", dense rungs: ", budget.dense_rungs);
     constexpr double dt = 1.0 / 128;
     constexpr int steps = 8;
@@ -147,6 +149,7 @@ TEST_CASE_FIXTURE(FreshCard, "a nested step keeps to its waits and launches") {
 
 TEST_CASE_FIXTURE(FreshCard, "no launch of the classic kernel takes a large cluster whole") {
   card().idle = true;
+  const gpu::Stream stream(cuda.device, /*is_shared=*/false);
   constexpr int n = 1 << 20;
   gpu::make_pair_sum({n}, classic_shape)->enqueue({{nullptr, n}, {nullptr, n}, {}}, {});
   CHECK(card().launches == 128);  // Of 2^33 pairs, which a card with slow doubles sums in 0.3 s.
@@ -181,17 +184,104 @@ TEST_CASE_FIXTURE(FreshCard, "each back end keeps to its own stream, and waits f
   CHECK(stream_of(*other) != first);
   CHECK(std::async(std::launch::async, stream_of, std::ref(*one)).get() == first);
 
-  const gpu::Stream third(cuda.device);
-  gpu::DeviceArray<double> on_card;
-  const auto arrived = gpu::make_pinned<double>(1);
-  on_card.assign_zeros(1);
-  cudaStream_t copying = gpu::Stream::current();
-  REQUIRE(cudaMemcpyAsync(arrived.get(), on_card.span().data(), sizeof(double),
-                          cudaMemcpyDeviceToHost, copying) == cudaSuccess);
-  stream_of(*one);
-  CHECK(std::isnan(*arrived));
-  REQUIRE(cudaStreamSynchronize(copying) == cudaSuccess);
-  CHECK(*arrived == 0);
+  // Once pinned memory is there, even a new back end holds up none.
+  const auto short_member = [&] { take_trial_steps(*make_backend(cuda, stars, {}), stars, 1); };
+  short_member();
+  std::uint64_t kernels_run = 0;
+  card() = {.on_kernel = [&](std::string_view, const ptx::Counts&) { ++kernels_run; }};
+  one->update_forces();
+  const std::uint64_t queued = card().launches;
+  short_member();
+  CHECK(card().holdups == 0);
+  CHECK(queued > 0);
+  CHECK(card().launches - kernels_run == queued);
+}
+
+TEST_CASE_FIXTURE(FreshCard, "rough potentials take no doubles to speak of, and keep the energy") {
+  const Particles stars = uneven_trial_cluster(thresholds::fewest_for_rough_potentials);
+  const auto energy_of = [&](const std::vector<double>& potential) {
+    return std::inner_product(potential.begin(), potential.end(), stars.mass.begin(), 0.0);
+  };
+  const double exact = energy_of(make_backend({}, stars, {})->potentials());
+  for (const LaunchShape shape : {LaunchShape{SymmetricShape{2}}, {OneSidedShape{}}}) {
+    ptx::Counts all;
+    card().on_kernel = [&](std::string_view, const ptx::Counts& counts) {
+      all.instructions += counts.instructions;
+      all.fp64_operations += counts.fp64_operations;
+    };
+    cuda.shape = shape;
+    CHECK(std::abs(energy_of(make_backend(cuda, stars, {})->rough_potentials()) / exact - 1) <
+          1e-8);
+    // A GeForce takes 64 times as long for one. The other shape is for a few thousand stars at
+    // most.
+    if (std::holds_alternative<SymmetricShape>(shape))
+      CHECK(all.fp64_operations < all.instructions / 64);
+  }
+}
+
+TEST_CASE_FIXTURE(FreshCard,
+                  "a simulation goes on with the same bits after any failed allocation") {
+  const Document scenario = open_scenario("plummer").with(std::vector<std::string>{
+      "cluster.n=24", "gravity=default", "run.end=0.02", "output=default", "run.dt=0.01",
+      "run.split_radius=0.3", "field={kind='harmonic',omega=1}"});
+  const auto run_refusing = [&](std::uint64_t allocation) {
+    card() = {.refused_allocation = allocation};
+    std::optional<LiveRun> run;
+    int errors = 0;
+    const auto try_twice = [&](const std::function<void()>& work) {
+      try {
+        work();
+      } catch (const MachineError& error) {
+        ++errors;
+        CHECK(std::string_view(error.what()).starts_with("the GPU"));
+        work();
+      }
+    };
+    try_twice([&] { run.emplace(scenario, Placement{.backend = "cuda", .threads = 1}); });
+    try_twice([&] { run->advance_to(0.02, {}); });
+    Snapshot added{.stars = stars_on_a_line(2)};  // More stars need larger arrays.
+    added.stars.ids = run->new_ids(2);
+    try_twice([&] { run->edit([&](const Editor& editor) { return editor.add(added); }); });
+    try_twice([&] { run->advance_to(0.03, {}); });
+    CHECK(errors == (allocation < card().allocations ? 1 : 0));
+    return run->stars();
+  };
+  run_refusing(standin::Card::never);  // From now on the pinned memory is there.
+  const Particles expected = run_refusing(standin::Card::never);
+  for (std::uint64_t allocation = 0, count = card().allocations; allocation < count; ++allocation) {
+    INFO("allocation ", allocation, " of ", count);
+    CHECK(run_refusing(allocation) == expected);
+  }
+}
+
+TEST_CASE_FIXTURE(FreshCard, "a simulation says why it has no GPU, unless it would not use one") {
+  const auto warnings_of = [](int n) {
+    const std::vector settings{fmt::format("cluster.n={}", n)};
+    return LiveRun(open_scenario("plummer").with(settings), {}).take_warnings();
+  };
+  card().busy = 1;
+  CHECK(warnings_of(100).empty());
+  CHECK(warnings_of(300).at(0).starts_with("this runs on the CPU, as GPU 0"));
+  card().driver_version = 0;
+  CHECK(warnings_of(300).empty());
+}
+
+TEST_CASE_FIXTURE(FreshCard, "a process that is forked after the GPU was used is told to spawn") {
+  REQUIRE_FALSE(why_unusable(cuda));
+  const pid_t child = fork();
+  if (child == 0) _exit(why_unusable(cuda).value_or("").find("spawn") == std::string::npos ? 1 : 0);
+  int status = -1;
+  waitpid(child, &status, 0);
+  CHECK(status == 0);
+}
+
+TEST_CASE_FIXTURE(FreshCard, "a task on its own takes the card of its place on the node") {
+  card().count = 4;
+  setenv("SLURM_LOCALID", "6", /*replace=*/1);
+  CHECK(first_usable_gpu() == 2);
+  CHECK(first_usable_gpu(1) == 1);
+  unsetenv("SLURM_LOCALID");
+  CHECK(first_usable_gpu() == 0);
 }
 
 TEST_CASE_FIXTURE(FreshCard, "2^20 stars take under 250 MB") {
@@ -204,6 +294,7 @@ TEST_CASE_FIXTURE(FreshCard, "2^20 stars take under 250 MB") {
 
 TEST_CASE_FIXTURE(FreshCard, "the largest cluster stays within the launch limits") {
   card().idle = true;
+  const gpu::Stream stream(cuda.device, /*is_shared=*/false);
   constexpr int n = limits::stars;
   const gpu::SumInput input{{nullptr, n}, {nullptr, n}, {}};
   for (const Precision precision : precisions) {
@@ -257,7 +348,7 @@ TEST_CASE_FIXTURE(FreshCard, "a fault in any launch is reported before a result 
 
 TEST_CASE_FIXTURE(FreshCard, "so is one in a shell's sum") {
   const Particles stars = trial_cluster(10);
-  for (const int launches : {0, 1, 13, 14, 15}) {
+  for (const int launches : {0, 1, 4, 5, 6}) {
     card() = {};
     card().fault_after = launches;
     CHECK_THROWS_WITH_AS(forces_under(cuda, stars, {{}, trial_shells[1]}),
@@ -281,12 +372,11 @@ TEST_CASE_FIXTURE(FreshCard, "an unusable card is explained in our own words") {
                        MachineError);
 }
 
-TEST_CASE_FIXTURE(FreshCard, "an H100's peak is known, and a future card's is not") {
+TEST_CASE_FIXTURE(FreshCard, "a card's peak follows from what it says of itself") {
   CHECK(describe(cuda).peak_fp32_flops.value() == doctest::Approx(67e12).epsilon(0.01));
   CHECK(describe(cuda).peak_fp64_flops.value() == doctest::Approx(33.5e12).epsilon(0.01));
-  card().compute_capability = 150;
-  CHECK_FALSE(why_unusable(cuda));
-  CHECK_FALSE(describe(cuda).peak_fp32_flops);
+  card() = {.compute_capability = 121, .slowness_of_doubles = 64};
+  CHECK(describe(cuda).peak_fp64_flops.value() == doctest::Approx(67e12 / 64).epsilon(0.01));
 }
 
 }  // namespace kickdrift

@@ -4,6 +4,7 @@
 
 #include "analysis/averages.hpp"
 #include "core/central_mass.hpp"
+#include "core/same_stars.hpp"
 #include "core/stopwatch.hpp"
 #include "dynamics/ladder/conditions.hpp"
 #include "dynamics/ladder/tuner.hpp"
@@ -179,21 +180,26 @@ void Nested::settle(State& state, bool exactly) {
   unfold_all(state, plan_);
 }
 
-std::vector<double> Nested::sum_potentials(const Particles& points) {
+std::vector<double> Nested::sum_potentials(const Particles& points, bool may_be_rough) {
+  require_same_stars(backend_.team(), points);
   const Stopwatch stopwatch;
   backend_.load(points);
-  std::vector<double> potential = backend_.potentials();
+  std::vector<double> potential =
+      may_be_rough ? backend_.rough_potentials() : backend_.potentials();
   if (stepping_.times != nullptr) stepping_.times->sums += stopwatch.seconds();
   return potential;
 }
 
 Balance Nested::balance(const State& state) {
   const Points points = points_of(state, plan_, pinned_gm_);
-  return balance_of(state, points, sum_potentials(points.bodies), plan_, pinned_gm_);
+  const bool may_be_rough = stepping_.tolerance >= thresholds::least_for_rough_potentials &&
+                            state.stars.size() >= thresholds::fewest_for_rough_potentials &&
+                            state.tuning.precision != Precision::fp64;
+  return balance_of(state, points, sum_potentials(points.bodies, may_be_rough), plan_, pinned_gm_);
 }
 
 std::vector<double> Nested::potentials(const State& state) {
-  std::vector<double> potential = sum_potentials(state.stars);
+  std::vector<double> potential = sum_potentials(state.stars, /*may_be_rough=*/false);
   if (state.forest.empty()) {
     refine_potentials(state.stars, backend_.gravity(), potential);
   } else {

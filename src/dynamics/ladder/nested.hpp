@@ -31,7 +31,7 @@ class Nested final : public Method {
  private:
   template <class Work>
   void explain_impasse(const State& state, const Work& work) const;
-  std::vector<double> sum_potentials(const Particles& points);
+  std::vector<double> sum_potentials(const Particles& points, bool may_be_rough);
 
   Backend& backend_;
   Stepping stepping_;

@@ -1,128 +1,65 @@
-// Usage: model_gpu SCENARIO [KEY=VALUE]...
+// Usage: model_gpu cuda|cpu STEPS SCENARIO [KEY=VALUE]...
 //
-// Runs a scenario on the stand-in as `kickdrift run` would on a card, with one thread and no files,
-// and prints what was counted after its first output. scripts/model-gpu turns that into seconds.
-//
-// The stand-in's work drives the host's data out of the caches, as a card's would not. So the host
-// is timed on repeats of the run, in which no kernel runs and each copy brings what it did before.
+// Takes so many steps of a run with the defaults of that processor, on one thread and with no
+// files, and prints what was counted after its first output. scripts/model-gpu turns that into
+// seconds.
 #include <fmt/core.h>
-#include <tbb/global_control.h>
+#include <tbb/task_arena.h>
 
-#include <algorithm>
-#include <array>
-#include <cmath>
 #include <nlohmann/json.hpp>
 
-#include "kernel_times.hpp"
-#include "kernels/reference.hpp"
+#include "core/critical_path.hpp"
+#include "model/backend.hpp"
 #include "run/run.hpp"
 #include "scenario/built_in.hpp"
 
 namespace {
 
 using namespace kickdrift;
-using model::kernel_times;
-using standin::card;
+using Json = nlohmann::ordered_json;
 
-/// The host's own time on some work.
-template <class Work>
-double host_seconds_of(const Work& work) {
-  const double start = standin::thread_seconds() - card().seconds_inside;
-  work();
-  return standin::thread_seconds() - card().seconds_inside - start;
+Json json_of(const model::Cost& cost) {
+  Json kernels;
+  for (std::size_t k = 0; k < model::cards.size(); ++k)
+    kernels[model::cards[k].name] = cost.kernel_seconds[k];
+  return {{"launches", cost.launches}, {"copies", cost.copies},     {"waits", cost.waits},
+          {"bytes", cost.bytes},       {"host", cost.host_seconds}, {"kernels", kernels}};
 }
 
-std::vector<std::string> downloads;
-std::size_t replayed = 0;
-
-void record(std::string& bytes) { downloads.push_back(bytes); }
-void replay(std::string& bytes) { bytes = downloads.at(replayed++); }
-
-struct Pass {
-  RunStatus status;
-  Tuning tuning;
-  standin::Card counts;
-  model::KernelTimes kernels;
-  double host_seconds = 0;
-  double overrun = 1;  ///< A run steps on to the end of its last interval, which the guard checks.
-};
-
-Pass take_pass(const Setup& setup, const standin::Card& new_card) {
-  card() = new_card;
-  std::optional<Run> run;
-  const double starting = host_seconds_of([&] { run.emplace(setup, Hardware{Processor::cuda}); });
-  Output output = run->advance(0).value();
-
-  card() = new_card;
-  kernel_times() = {};
-  double seconds = host_seconds_of([&] {
-    while (!run->finished()) {
-      if (std::optional<Output> next = run->advance(1)) output = std::move(*next);
-      run->take_events();
-    }
-  });
-
-  // A short run stands for a part of a long one. That has hardly any of the work of an output, but
-  // its share of a census, which takes no longer than the start did after checking its forces.
-  constexpr double intervals_per_census = 8;
-  const Sample& last = output.sample;
-  const Gravity& gravity = setup.settings.gravity;
-  const RunStatus status = run->status();
-  const double intervals = std::ceil(status.steps / last.tuning.interval);
-  const double census =
-      starting - host_seconds_of([&] {
-        compare_with_reference(last.stars, gravity, last.stars.velocity, /*sample=*/32);
-      });
-  seconds -= host_seconds_of([&] { measure(last.stars, last.potential, gravity); });
-  seconds += std::fmod(intervals / intervals_per_census, 1) * census;
-  return {status,         last.tuning, card(),
-          kernel_times(), seconds,     intervals * last.tuning.interval / status.steps};
-}
-
-/// The median of a few repeats.
-double time_host(const Setup& setup, const Pass& first) {
-  std::array<double, 5> seconds{};
-  for (double& each : seconds) {
-    replayed = 0;
-    const Pass repeat = take_pass(setup, {.idle = true, .on_download = replay});
-    if (repeat.status.energy_error != first.status.energy_error) {
-      throw std::logic_error("the repeat of the run took another course");
-    }
-    each = repeat.host_seconds;
+Json count(const Document& document, const Hardware& hardware, std::uint64_t steps) {
+  const Setup setup = set_up(document, hardware);
+  Run run(setup, hardware);
+  run.advance(0);
+  model::books() = {};
+  CriticalPath path;
+  for (std::uint64_t step = 0; step < steps; ++step) {
+    run.advance(1);
+    run.take_events();
   }
-  std::ranges::sort(seconds);
-  return seconds[seconds.size() / 2];
-}
-
-nlohmann::ordered_json count(const Document& document) {
-  const Setup setup = set_up(document, {Processor::cuda});
-  const auto book = [](const standin::KernelWork& work) {
-    kernel_times().others += model::seconds_of(work);
-  };
-  const Pass pass = take_pass(setup, {.on_kernel = book, .on_download = record});
-  const double duration = setup.units.run.from_clock(pass.status.time - setup.timeline.start);
-  return {{"duration", pass.overrun * duration / setup.units.henon.time()},
-          {"steps", pass.overrun * pass.status.steps_taken},
-          {"split_radius", pass.tuning.split_radius},
-          {"dense_rungs", pass.tuning.dense_rungs},
-          {"precision", name_of(pass.tuning.precision)},
-          {"energy_error", pass.status.largest_energy_error},
-          {"launches", pass.counts.launches},
-          {"copies", pass.counts.copies},
-          {"waits", pass.counts.synchronisations},
-          {"bytes", pass.counts.copied_bytes},
-          {"host_seconds", time_host(setup, pass)},
-          {"sum_seconds", pass.kernels.sums},
-          {"other_kernel_seconds", pass.kernels.others}};
+  const WorkAndSpan host = path.so_far();
+  const RunUnits units = setup.units.run;
+  const double duration = run.status().time - setup.timeline.start;
+  return {{"n", setup.stars.size()},
+          {"steps", steps},
+          {"duration", units.from_clock(duration) / setup.units.henon.time()},
+          {"clock_duration", duration},
+          {"host_work", host.work},
+          {"host_span", host.span},
+          {"forces", json_of(model::books().forces)},
+          {"potentials", json_of(model::books().potentials)},
+          {"others", json_of(model::books().others)}};
 }
 
 }  // namespace
 
 int main(int argc, char** argv) try {
-  if (argc < 2) throw std::invalid_argument("usage: model_gpu SCENARIO [KEY=VALUE]...");
-  const tbb::global_control one_thread(tbb::global_control::max_allowed_parallelism, 1);
-  const std::vector<std::string> settings(argv + 2, argv + argc);
-  fmt::print("{}\n", count(open_scenario(argv[1]).with(settings)).dump());
+  if (argc < 4)
+    throw std::invalid_argument("usage: model_gpu cuda|cpu STEPS SCENARIO [KEY=VALUE]...");
+  const Hardware hardware{std::string_view(argv[1]) == "cpu" ? Processor::cpu : Processor::cuda};
+  const Document document =
+      open_scenario(argv[3]).with(std::vector<std::string>(argv + 4, argv + argc));
+  tbb::task_arena(1).execute(
+      [&] { fmt::print("{}\n", count(document, hardware, std::stoull(argv[2])).dump()); });
 } catch (const std::exception& error) {
   std::fputs(error.what(), stderr);
   return 1;

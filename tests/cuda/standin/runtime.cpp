@@ -1,150 +1,135 @@
-// The host's side of the stand-in: devices, memory and errors.
-#include <cuda_runtime.h>
-
+// The runtime's interface: devices, memory, streams and errors.
+#include <cstdio>
 #include <cstdlib>
-#include <ctime>
-#include <map>
+#include <cstring>
 #include <mutex>
-#include <optional>
-#include <set>
-#include <string>
-#include <vector>
+#include <utility>
 
-#include "standin.hpp"
+#include "core/critical_path.hpp"
+#include "standin/kernels.hpp"
+#include "standin/standin.hpp"
 
 namespace standin {
 namespace {
 
-using Blocks = std::map<const char*, std::size_t>;
+using Queue = std::vector<std::function<void()>>;
 
-Blocks& allocations() {
-  static Blocks sizes;
-  return sizes;
-}
-
-Blocks& pinned() {
-  static Blocks sizes;
-  return sizes;
-}
-
-/// An asynchronous copy that the host has not waited for. Until it does, what the card sends has
-/// not arrived, and what the host sends must stay as it is.
-struct PendingCopy {
-  void* to;  ///< Null if it goes to the card.
-  const void* from;
-  std::string bytes;
-  cudaStream_t stream;
+struct Driver {
+  std::mutex mutex;  ///< It serves one of the host's threads at a time.
+  std::map<cudaStream_t, Queue> streams;
+  ptx::Allocations pinned;
+  std::map<const void*, std::size_t> reserved;  ///< On the card, and not yet given back.
 };
 
-std::vector<PendingCopy>& pending() {
-  static std::vector<PendingCopy> copies;
-  return copies;
+Driver& driver() {
+  static Driver& only = *new Driver;
+  return only;
 }
 
-std::set<cudaStream_t>& streams() {
-  static std::set<cudaStream_t> alive{nullptr};
-  return alive;
+thread_local cudaLaunchConfig_t next_launch;
+
+cudaError_t health() {
+  return card().has_faulted || card().launches > card().fault_after ? cudaErrorIllegalAddress
+                                                                    : cudaSuccess;
 }
 
-/// The stream that has used each allocation. No other may, since nothing would keep them in order.
-std::map<const char*, cudaStream_t>& users() {
-  static std::map<const char*, cudaStream_t> by_start;
-  return by_start;
+/// Does `work` unless the card has had a fault.
+template <class Work>
+cudaError_t serve(const Work& work) {
+  const std::scoped_lock turn(driver().mutex);
+  return health() != cudaSuccess ? health() : work();
 }
 
-bool may_use(cudaStream_t stream, const void* memory) {
-  const char* start = std::prev(allocations().upper_bound(static_cast<const char*>(memory)))->first;
-  return streams().contains(stream) && users().try_emplace(start, stream).first->second == stream;
+/// There is no default stream, since work there would wait for that of others.
+cudaError_t enqueue(cudaStream_t stream, std::function<void()> work) {
+  if (!driver().streams.contains(stream)) return cudaErrorInvalidResourceHandle;
+  driver().streams[stream].push_back(std::move(work));
+  return cudaSuccess;
+}
+
+void drain(Queue& queue) {
+  const double start = kickdrift::thread_seconds();
+  try {
+    for (const auto& work : std::exchange(queue, {})) work();
+  } catch (const ptx::Fault& fault) {
+    if (health() == cudaSuccess) std::fprintf(stderr, "stand-in: %s\n", fault.what());
+    card().has_faulted = true;
+  }
+  card().seconds_inside += kickdrift::thread_seconds() - start;
+}
+
+void require_within(const ptx::Allocations& blocks, const void* memory, std::size_t bytes) {
+  const std::span block = ptx::allocation_at(blocks, memory);
+  if (static_cast<const char*>(memory) + bytes > block.data() + block.size()) {
+    throw ptx::Fault("a copy is out of bounds, or its host memory is not pinned");
+  }
 }
 
 std::size_t free_bytes() {
   std::size_t free = card().memory_bytes;
-  for (const auto& [start, size] : allocations()) free -= std::min(size, free);
+  for (const auto& [start, size] : driver().reserved) free -= std::min(size, free);
   return free;
 }
 
-bool is_within(const Blocks& blocks, const void* memory, std::size_t bytes) {
-  const auto* first = static_cast<const char*>(memory);
-  auto found = blocks.upper_bound(first);
-  if (found == blocks.begin()) return false;
-  --found;
-  return first + bytes <= found->first + found->second;
-}
-
-bool on_device(const void* memory, std::size_t bytes) {
-  return is_within(allocations(), memory, bytes);
-}
-
-cudaError_t health() {
-  const auto turn = take_turn();
-  return card().launches > card().fault_after ? cudaErrorIllegalAddress : cudaSuccess;
-}
-
-/// Those of one stream, or of all.
-cudaError_t finish_copies(std::optional<cudaStream_t> only) {
-  const Inside inside;
-  ++card().synchronisations;
-  bool is_intact = true;
-  std::erase_if(pending(), [&](const PendingCopy& copy) {
-    const auto& [to, from, bytes, stream] = copy;
-    if (only && stream != *only) return false;
-    if (to != nullptr) bytes.copy(static_cast<char*>(to), bytes.size());
-    is_intact &= to != nullptr || std::memcmp(from, bytes.data(), bytes.size()) == 0;
-    return true;
-  });
-  return is_intact ? health() : cudaErrorInvalidValue;
-}
-
-cudaError_t allocate(Blocks& blocks, void** memory, std::size_t bytes) {
-  if (health() != cudaSuccess) return health();
-  const Inside inside;
-  ++card().allocations;
-  *memory = std::malloc(bytes);
-  if (*memory == nullptr) return cudaErrorMemoryAllocation;
+cudaError_t allocate(ptx::Allocations& blocks, void** memory, std::size_t bytes) {
+  if (card().allocations++ == card().refused_allocation) return cudaErrorMemoryAllocation;
+  constexpr std::size_t alignment = 256;
+  *memory = std::aligned_alloc(alignment, (bytes / alignment + 1) * alignment);
   // NaN, or a huge index, for whoever reads before writing. The largest blocks stay untouched.
   std::memset(*memory, 0xff, std::min<std::size_t>(bytes, 1U << 24U));
   blocks[static_cast<const char*>(*memory)] = bytes;
   return cudaSuccess;
 }
 
-/// Waits first, as the real calls do.
-cudaError_t release(Blocks& blocks, void* memory) {
-  const Inside inside;
-  const cudaError_t status = cudaDeviceSynchronize();
-  blocks.erase(static_cast<const char*>(memory));
-  users().erase(static_cast<const char*>(memory));
-  std::free(memory);
+cudaError_t allocate_on_card(void** memory, std::size_t bytes) {
+  const cudaError_t status =
+      bytes > free_bytes() ? cudaErrorMemoryAllocation : allocate(allocations(), memory, bytes);
+  if (status == cudaSuccess) driver().reserved[*memory] = bytes;
   return status;
+}
+
+void release(void* memory) {
+  allocations().erase(static_cast<const char*>(memory));
+  std::free(memory);
 }
 
 bool exists(int device) { return device >= 0 && static_cast<unsigned>(device) < card().count; }
 
-int depth_inside = 0;
-double entered_at = 0;
+cudaError_t launch(const cudaLaunchConfig_t& config, const void* handle, void** arguments) {
+  ptx::Grid& grid = launch_kernel(handle);
+  const ptx::Kernel& kernel = grid.kernel;
+  const dim3 blocks = config.gridDim;
+  const dim3 threads = config.blockDim;
+  const bool fits = blocks.x >= 1 && blocks.x < 1U << 31U && blocks.y >= 1 &&
+                    blocks.y < 1U << 16U && threads.x >= 1 && threads.x <= kernel.most_threads &&
+                    kernel.parameter_bytes <= 4096 &&
+                    kernel.shared_bytes + config.dynamicSmemBytes <= 48U << 10U;
+  if (!fits || threads.y != 1 || threads.z != 1 || blocks.z != 1)
+    return cudaErrorInvalidConfiguration;
+  ++card().launches;
+  card().last_stream = config.stream;
+  if (card().idle) return enqueue(config.stream, [] {});
+
+  ptx::Launch launch{blocks.x,
+                     blocks.y,
+                     threads.x,
+                     config.dynamicSmemBytes,
+                     std::vector<char>(kernel.parameter_bytes),
+                     card().reversed != 0,
+                     card().stride_of ? card().stride_of(kernel.name, blocks.x * blocks.y) : 1};
+  for (const auto& [offset, size] : kernel.parameters)
+    std::memcpy(&launch.parameters[offset], *arguments++, size);
+  return enqueue(config.stream, [&grid, launch = std::move(launch)] {
+    if (health() != cudaSuccess) return;
+    const ptx::Counts counts = grid.run(launch, allocations());
+    if (card().on_kernel) card().on_kernel(grid.kernel.name, counts);
+  });
+}
 
 }  // namespace
 
-std::unique_lock<std::recursive_mutex> take_turn() {
-  static std::recursive_mutex mutex;
-  return std::unique_lock(mutex);
-}
-
-double thread_seconds() {
-  timespec now{};
-  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
-  return static_cast<double>(now.tv_sec) + 1e-9 * static_cast<double>(now.tv_nsec);
-}
-
-Inside::Inside() {
-  if (depth_inside++ == 0) entered_at = thread_seconds();
-}
-
-Inside::~Inside() {
-  if (--depth_inside == 0) card().seconds_inside += thread_seconds() - entered_at;
-}
-
 Card& card() {
-  static Card instance = [] {
+  static Card& only = *new Card([] {
     const auto read = [](const char* name, std::uint64_t& value) {
       if (const char* text = std::getenv(name)) value = std::strtoull(text, nullptr, 10);
     };
@@ -153,54 +138,34 @@ Card& card() {
     read("KICKDRIFT_STANDIN_MEMORY", initial.memory_bytes);
     read("KICKDRIFT_STANDIN_FAULT_AFTER", initial.fault_after);
     read("KICKDRIFT_STANDIN_BUSY", initial.busy);
+    read("KICKDRIFT_STANDIN_REVERSED", initial.reversed);
     return initial;
-  }();
-  return instance;
-}
-
-bool is_planted(std::string_view bug) {
-  const char* const awake = std::getenv("KICKDRIFT_PLANTED_BUG");
-  return awake != nullptr && bug == awake;
-}
-
-cudaError_t load_kernel() {
-  return card().compute_capability < 75 ? cudaErrorNoKernelImageForDevice : health();
-}
-
-cudaError_t launch(const cudaLaunchConfig_t& config, Call call) {
-  const auto turn = take_turn();
-  if (health() != cudaSuccess) return health();
-  if (!streams().contains(config.stream)) return cudaErrorInvalidResourceHandle;
-  const dim3 grid = config.gridDim;
-  const dim3 block = config.blockDim;
-  const bool fits = grid.x >= 1 && grid.x < 1U << 31U && grid.y >= 1 && grid.y < 1U << 16U &&
-                    block.x >= 1 && block.x <= 1024 && config.dynamicSmemBytes <= 48U << 10U;
-  const bool supported = block.x % 32 == 0 && block.y == 1 && block.z == 1 && grid.z == 1;
-  if (!fits || !supported) return cudaErrorInvalidConfiguration;
-  ++card().launches;
-  card().last_stream = config.stream;
-  if (health() != cudaSuccess || card().idle) return cudaSuccess;
-  const Inside inside;
-  const KernelWork work = run_grid(config, call, card().reversed);
-  if (card().on_kernel != nullptr) card().on_kernel(work);
-  return cudaSuccess;
+  }());
+  return only;
 }
 
 }  // namespace standin
 
-using standin::card;
-using standin::health;
+using namespace standin;
 
 // NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): the Toolkit's are cryptic.
+extern "C" {
 
 const char* cudaGetErrorString(cudaError_t error) {
   if (error == cudaErrorDevicesUnavailable)
     return "CUDA-capable device(s) is/are busy or unavailable";
+  if (error == cudaErrorMemoryAllocation) return "out of memory";
   return error == cudaErrorIllegalAddress ? "an illegal memory access was encountered"
                                           : "the stand-in refused a call";
 }
 
-cudaError_t cudaGetLastError() { return health(); }
+const char* cudaGetErrorName(cudaError_t error) { return cudaGetErrorString(error); }
+cudaError_t cudaGetLastError() {
+  return serve([] { return cudaSuccess; });
+}
+cudaError_t cudaPeekAtLastError() { return cudaGetLastError(); }
+
+// Devices.
 
 cudaError_t cudaDriverGetVersion(int* version) {
   *version = card().driver_version;
@@ -214,111 +179,199 @@ cudaError_t cudaGetDeviceCount(int* count) {
 }
 
 cudaError_t cudaSetDevice(int device) {
-  if (!standin::exists(device)) return cudaErrorInvalidDevice;
-  return static_cast<unsigned>(device) < card().busy ? cudaErrorDevicesUnavailable : cudaSuccess;
+  const std::scoped_lock turn(driver().mutex);
+  if (!exists(device)) return cudaErrorInvalidDevice;
+  if (static_cast<unsigned>(device) < card().busy) return cudaErrorDevicesUnavailable;
+  card().device = device;
+  return cudaSuccess;
+}
+
+cudaError_t cudaGetDevice(int* device) {
+  *device = 0;
+  return cudaSuccess;
 }
 
 cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int device) {
-  if (!standin::exists(device)) return cudaErrorInvalidDevice;
-  const int capability = card().compute_capability;
+  if (!exists(device)) return cudaErrorInvalidDevice;
   *properties = {};
   std::strcpy(properties->name, "CUDA stand-in");
   properties->totalGlobalMem = card().memory_bytes;
-  properties->major = capability / 10;
-  properties->minor = capability % 10;
-  properties->multiProcessorCount = 132;
-  return cudaSuccess;
+  properties->major = card().compute_capability / 10;
+  properties->minor = card().compute_capability % 10;
+  return cudaDeviceGetAttribute(&properties->multiProcessorCount, cudaDevAttrMultiProcessorCount,
+                                device);
 }
 
-cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr, int device) {
-  *value = 1'980'000;
-  return standin::exists(device) ? cudaSuccess : cudaErrorInvalidDevice;
+cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr attribute, int device) {
+  const std::map<cudaDeviceAttr, int> known{
+      {cudaDevAttrClockRate, 1'980'000},
+      {cudaDevAttrMultiProcessorCount, 132},
+      {cudaDevAttrMaxGridDimX, std::numeric_limits<int>::max()},
+      {cudaDevAttrComputeCapabilityMajor, card().compute_capability / 10},
+      {cudaDevAttrComputeCapabilityMinor, card().compute_capability % 10},
+      {cudaDevAttrMemoryPoolsSupported, 1},
+      {cudaDevAttrSingleToDoublePrecisionPerfRatio, card().slowness_of_doubles}};
+  if (!known.contains(attribute)) return cudaErrorInvalidValue;
+  *value = known.at(attribute);
+  return exists(device) ? cudaSuccess : cudaErrorInvalidDevice;
 }
 
-cudaError_t cudaDeviceSynchronize() { return standin::finish_copies(std::nullopt); }
+// Streams.
 
-cudaError_t cudaStreamSynchronize(cudaStream_t stream) { return standin::finish_copies(stream); }
+cudaError_t cudaStreamCreateWithFlags(cudaStream_t* stream, unsigned flags) {
+  return serve([&] {
+    if (flags != cudaStreamNonBlocking) return cudaErrorInvalidValue;
+    driver().streams[*stream = reinterpret_cast<cudaStream_t>(new char)];
+    return cudaSuccess;
+  });
+}
 
-cudaError_t cudaStreamCreate(cudaStream_t* stream) {
-  const auto turn = standin::take_turn();
-  *stream = reinterpret_cast<cudaStream_t>(new char);
-  standin::streams().insert(*stream);
-  return cudaSuccess;
+cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
+  const std::scoped_lock turn(driver().mutex);
+  if (!driver().streams.contains(stream)) return cudaErrorInvalidResourceHandle;
+  ++card().synchronisations;
+  drain(driver().streams[stream]);
+  return health();
+}
+
+cudaError_t cudaDeviceSynchronize() {
+  return serve([] {
+    ++card().holdups;
+    for (auto& [stream, queue] : driver().streams) drain(queue);
+    return health();
+  });
 }
 
 cudaError_t cudaStreamDestroy(cudaStream_t stream) {
-  const auto turn = standin::take_turn();
-  standin::streams().erase(stream);
+  const std::scoped_lock turn(driver().mutex);
+  drain(driver().streams.extract(stream).mapped());
   delete reinterpret_cast<char*>(stream);
   return health();
 }
 
+// Memory.
+
 cudaError_t cudaMemGetInfo(std::size_t* free, std::size_t* total) {
-  const auto turn = standin::take_turn();
-  *free = standin::free_bytes();
-  *total = card().memory_bytes;
-  return health();
+  return serve([&] {
+    *free = free_bytes();
+    *total = card().memory_bytes;
+    return cudaSuccess;
+  });
+}
+
+cudaError_t cudaMallocAsync(void** memory, std::size_t bytes, cudaStream_t /*stream*/) {
+  return serve([&] { return allocate_on_card(memory, bytes); });
+}
+
+cudaError_t cudaFreeAsync(void* memory, cudaStream_t stream) {
+  const std::scoped_lock turn(driver().mutex);
+  driver().reserved.erase(memory);
+  return enqueue(stream, [memory] { release(memory); });
 }
 
 cudaError_t cudaMalloc(void** memory, std::size_t bytes) {
-  const auto turn = standin::take_turn();
-  if (bytes > standin::free_bytes()) return cudaErrorMemoryAllocation;
-  return standin::allocate(standin::allocations(), memory, bytes);
+  return serve([&] {
+    ++card().holdups;
+    return allocate_on_card(memory, bytes);
+  });
 }
 
-cudaError_t cudaFree(void* memory) { return standin::release(standin::allocations(), memory); }
+/// The real one may wait for the card, but does not promise to.
+cudaError_t cudaFree(void* memory) {
+  const std::scoped_lock turn(driver().mutex);
+  ++card().holdups;
+  driver().reserved.erase(memory);
+  release(memory);
+  return health();
+}
 
 cudaError_t cudaMallocHost(void** memory, std::size_t bytes) {
-  return standin::allocate(standin::pinned(), memory, bytes);
-}
-
-cudaError_t cudaFreeHost(void* memory) { return standin::release(standin::pinned(), memory); }
-
-cudaError_t cudaMemcpy(void* to, const void* from, std::size_t bytes, cudaMemcpyKind kind) {
-  const auto turn = standin::take_turn();
-  if (standin::on_device(to, bytes) != (kind != cudaMemcpyDeviceToHost) ||
-      standin::on_device(from, bytes) != (kind != cudaMemcpyHostToDevice)) {
-    return cudaErrorInvalidValue;
-  }
-  const standin::Inside inside;
-  ++card().copies;
-  card().copied_bytes += bytes;
-  std::memcpy(to, from, bytes);
-  return cudaDeviceSynchronize();
+  return serve([&] {
+    ++card().holdups;
+    return allocate(driver().pinned, memory, bytes);
+  });
 }
 
 cudaError_t cudaMemcpyAsync(void* to, const void* from, std::size_t bytes, cudaMemcpyKind kind,
                             cudaStream_t stream) {
-  const auto turn = standin::take_turn();
-  const bool is_upload = kind == cudaMemcpyHostToDevice;
-  if (!standin::on_device(is_upload ? to : from, bytes) ||
-      !standin::is_within(standin::pinned(), is_upload ? from : to, bytes) ||
-      !standin::may_use(stream, is_upload ? to : from)) {
-    return cudaErrorInvalidValue;
-  }
-  const standin::Inside inside;
-  ++card().copies;
-  card().copied_bytes += bytes;
-  standin::pending().push_back(
-      {is_upload ? nullptr : to, from, std::string(static_cast<const char*>(from), bytes), stream});
-  if (is_upload) {
-    std::memcpy(to, from, bytes);
-  } else {
-    std::memset(to, 0xff, bytes);
-    if (card().on_download != nullptr) card().on_download(standin::pending().back().bytes);
-  }
-  return health();
+  return serve([&] {
+    ++(kind == cudaMemcpyDeviceToDevice ? card().launches : card().copies);
+    if (kind != cudaMemcpyDeviceToDevice) card().copied_bytes += bytes;
+    return enqueue(stream, [=] {
+      require_within(kind == cudaMemcpyDeviceToHost ? driver().pinned : allocations(), to, bytes);
+      require_within(kind == cudaMemcpyHostToDevice ? driver().pinned : allocations(), from, bytes);
+      std::memcpy(to, from, bytes);
+    });
+  });
 }
 
 cudaError_t cudaMemsetAsync(void* memory, int value, std::size_t bytes, cudaStream_t stream) {
-  const auto turn = standin::take_turn();
-  if (!standin::on_device(memory, bytes) || !standin::may_use(stream, memory)) {
-    return cudaErrorInvalidValue;
-  }
-  const standin::Inside inside;
-  ++card().copies;
-  std::memset(memory, value, bytes);
-  return health();
+  return serve([&] {
+    ++card().copies;
+    return enqueue(stream, [=] {
+      require_within(allocations(), memory, bytes);
+      std::memset(memory, value, bytes);
+    });
+  });
 }
 
+// Kernels.
+
+cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, const void* /*kernel*/) {
+  *attributes = {};
+  attributes->ptxVersion = 75;
+  return card().compute_capability < 70 ? cudaErrorNoKernelImageForDevice : cudaGetLastError();
+}
+
+cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int* blocks,
+                                                                   const void* /*kernel*/,
+                                                                   int /*threads*/,
+                                                                   std::size_t /*shared*/,
+                                                                   unsigned /*flags*/) {
+  *blocks = 2;
+  return cudaSuccess;
+}
+
+cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t* config, const void* kernel,
+                                void** arguments) {
+  return serve([&] { return launch(*config, kernel, arguments); });
+}
+
+// What nvcc makes of <<<...>>>.
+
+unsigned __cudaPushCallConfiguration(dim3 blocks, dim3 threads, std::size_t shared,
+                                     cudaStream_t stream) {
+  next_launch = {blocks, threads, shared, stream};
+  return 0;
+}
+
+cudaError_t __cudaPopCallConfiguration(dim3* blocks, dim3* threads, std::size_t* shared,
+                                       cudaStream_t* stream) {
+  *blocks = next_launch.gridDim;
+  *threads = next_launch.blockDim;
+  *shared = next_launch.dynamicSmemBytes;
+  *stream = next_launch.stream;
+  return cudaSuccess;
+}
+
+cudaError_t __cudaGetKernel(const void** kernel, const void* handle) {
+  *kernel = handle;
+  return cudaSuccess;
+}
+
+/// Its status is not looked at, so a launch that is refused becomes a fault.
+cudaError_t cudaLaunchKernel(const void* kernel, dim3 blocks, dim3 threads, void** arguments,
+                             std::size_t shared, cudaStream_t stream) {
+  return serve([&] {
+    card().has_faulted =
+        launch({blocks, threads, shared, stream}, kernel, arguments) != cudaSuccess;
+    return health();
+  });
+}
+
+cudaError_t __cudaLaunchKernel(const void* kernel, dim3 blocks, dim3 threads, void** arguments,
+                               std::size_t shared, cudaStream_t stream) {
+  return cudaLaunchKernel(kernel, blocks, threads, arguments, shared, stream);
+}
+}
 // NOLINTEND(readability-inconsistent-declaration-parameter-name)
