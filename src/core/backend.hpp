@@ -71,7 +71,7 @@ class Backend {
   virtual std::vector<double> potentials() = 0;
 
   /// The same, in floats where doubles may be slow. The energy of thousands of stars is then right
-  /// to 1e-8.
+  /// to 1e-7. Most of that is the rounding of the masses, which is the same each time.
   virtual std::vector<double> rough_potentials() { return potentials(); }
 
   /// For `nested`, on the same processor and with the same team. They leave the stars alone.

@@ -5,6 +5,7 @@
 #include <ctime>
 #include <functional>
 #include <utility>
+#include <vector>
 
 namespace kickdrift {
 
@@ -39,11 +40,13 @@ class CriticalPath {
   /// Taken to start and to join them, once for each loop.
   static constexpr double seconds_per_loop = 5e-6;
 
-  CriticalPath() {
+  /// Whatever interrupts a piece is likely to land on the path. So if the very same computation is
+  /// repeated with the same `pieces`, each counts with the least time that it has taken.
+  explicit CriticalPath(std::vector<float>* pieces = nullptr) : pieces_(pieces) {
     constexpr int readings = 256;
     const double first = thread_seconds();
-    for (int k = 0; k < readings; ++k) start_ = thread_seconds();
-    seconds_per_reading_ = (start_ - first) / readings;
+    for (int k = 0; k < readings; ++k) last_reading_ = thread_seconds();
+    seconds_per_reading_ = (last_reading_ - first) / readings;
     active = this;
   }
   CriticalPath(const CriticalPath&) = delete;
@@ -70,14 +73,24 @@ class CriticalPath {
   }
 
   /// Leaves some seconds out of both the work and the span: a model has others for them.
-  void leave_out(double seconds) { start_ += seconds; }
+  void leave_out(double seconds) { last_reading_ += seconds; }
 
   static inline thread_local CriticalPath* active = nullptr;
 
  private:
-  double now() { return thread_seconds() - (start_ += seconds_per_reading_); }
+  double now() {
+    const double before = std::exchange(last_reading_, thread_seconds());
+    const auto seconds = static_cast<float>(last_reading_ - before - seconds_per_reading_);
+    if (pieces_ == nullptr) return work_ += seconds;
+    if (next_piece_ == pieces_->size()) pieces_->push_back(seconds);
+    float& least = (*pieces_)[next_piece_++];
+    return work_ += least = std::min(least, seconds);
+  }
 
-  double start_ = 0;
+  std::vector<float>* pieces_;
+  std::size_t next_piece_ = 0;
+  double work_ = 0;
+  double last_reading_ = 0;
   double seconds_per_reading_ = 0;
   double aside_ = 0;  ///< The work that is not on the path.
 };

@@ -64,7 +64,7 @@ void for_each_in_turn(std::size_t count, const Work& work) {
 /// same for any number of threads.
 class Blocks {
  public:
-  static constexpr std::size_t most = 128;
+  static constexpr std::size_t most = 256;
 
   Blocks() = default;
   Blocks(std::size_t items, std::size_t grain)

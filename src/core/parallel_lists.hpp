@@ -105,8 +105,7 @@ class Scatter {
   void run(std::size_t count, std::size_t grain, std::size_t receivers, const Send& send,
            const Receive& receive) {
     const Blocks blocks(count, grain);
-    const std::size_t districts =
-        blocks.size() == 1 ? 1 : std::min(available_threads(), most_districts);
+    const std::size_t districts = blocks.size() == 1 ? 1 : districts_for(available_threads());
     if (districts == 1) return send(std::size_t{0}, count, receive);
 
     if (boxes_.size() < blocks.size() * districts) boxes_.resize(blocks.size() * districts);
@@ -128,7 +127,9 @@ class Scatter {
   }
 
  private:
-  static constexpr std::size_t most_districts = 64;
+  static std::size_t districts_for(std::size_t threads) {
+    return threads <= 2 ? threads : std::min<std::size_t>(2 * threads, 64);
+  }
 
   struct Letter {
     Value value;

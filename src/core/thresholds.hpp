@@ -179,7 +179,7 @@ inline constexpr double most_for_one_rung = 2048;
 inline constexpr double largest_rounding = 0.1;
 /// With fewer stars the energy is too small a sum to hide their rounding.
 inline constexpr std::size_t fewest_for_floats = 200;
-/// The guard's potentials may be rough, to 1e-8 of the energy, from this tolerance up
+/// The guard's potentials may be rough, which adds about 1e-9 to an error, from this tolerance up
 inline constexpr double least_for_rough_potentials = 5e-7;
 /// and for so many stars. Fewer take no time in double on any card.
 inline constexpr std::size_t fewest_for_rough_potentials = 2000;

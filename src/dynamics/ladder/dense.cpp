@@ -50,7 +50,7 @@ void Ladder::list_top(double dt) {
     jerks_[depth].clear();
   }
 
-  choose_widths(bodies, plan_, top.members);
+  choose_widths(bodies, plan_, /*to_move=*/dt != 0, top.members);
   search(top_, dt);
   if (top_.grouping.share_widths(top, bodies, dt)) search(top_, dt);
 }

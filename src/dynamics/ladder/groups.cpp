@@ -95,12 +95,12 @@ double need_of(const Slots& bodies, std::uint32_t one, std::uint32_t other, doub
 
 }  // namespace
 
-void choose_widths(const Slots& bodies, const Plan& plan, std::span<Member> members) {
+void choose_widths(const Slots& bodies, const Plan& plan, bool to_move, std::span<Member> members) {
   const double dt = plan.rules.step;
   const double heavy_gm = thresholds::stiffest_pull * std::pow(plan.radius, 3) /
                           (smooth_law::central * std::pow(dt, 2));
   // A fast body keeps its radius when the guard halves the step, or its error would not fall.
-  const double crossing = thresholds::fewest_crossing_steps * dt;
+  const double crossing = to_move ? thresholds::fewest_crossing_steps * dt : 0;
   const PhasePoint middle = middle_of(bodies.position, bodies.velocity);
   for_each_index(members.size(), members_per_batch, [&](std::size_t k) {
     Member& member = members[k];

@@ -9,7 +9,10 @@ namespace kickdrift::ladder {
 /// Sets each body's width: how many times the rung's radius its own is. A pair's is the mean of its
 /// two. Those that are heavy, fast or have lately made errors are wider, and so pay for their own
 /// accuracy: the rough part of their force falls to rungs with shorter steps.
-void choose_widths(const Slots& bodies, const Plan& plan, std::span<Member> members);
+///
+/// Speed counts only if they are `to_move`. The stars of binaries that are yet to be joined are so
+/// fast that each would list much of the cluster.
+void choose_widths(const Slots& bodies, const Plan& plan, bool to_move, std::span<Member> members);
 
 /// How far a body must search for the pairs of the rungs from `rung` down.
 double reach_of(double size, double width, int rung, const Plan& plan);

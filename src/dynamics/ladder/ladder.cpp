@@ -72,21 +72,15 @@ class Ladder::Step {
 
   void kick(double dt) {
     if (depth_ == 0) ladder_.frame.kick(dt);
-    for_each_index(rung_.traces.size(), members_per_batch, [&](std::size_t k) {
-      Trace& trace = rung_.traces[k];
-      const Member& member = rung_.members[trace.member];
-      Vec3 position = member.probe;
-      Vec3 velocity = bodies_.velocity[member.slot] + dt / 2 * acceleration_of(member);
-      Vec3 pull = member.pull;
-      if (trace.partner != no_member) {
-        const Member& partner = rung_.members[trace.partner];
-        position -= partner.probe;
-        velocity -= bodies_.velocity[partner.slot] + dt / 2 * acceleration_of(partner);
-        pull -= acceleration_of(partner);
-      }
-      trace.note(kicks_, dt, position, velocity, pull);
-    });
-    for_each_member([&](Member& member) {
+    // A trace needs the velocities before the kick. Mostly that of its own member is all.
+    const bool is_plain = rung_.has_plain_traces;
+    if (!is_plain) {
+      for_each_index(rung_.traces.size(), members_per_batch,
+                     [&](std::size_t k) { note_kick(rung_.traces[k], dt); });
+    }
+    for_each_index(rung_.members.size(), members_per_batch, [&](std::size_t k) {
+      if (is_plain) note_kick(rung_.traces[k], dt);
+      Member& member = rung_.members[k];
       member.velocity = bodies_.velocity[member.slot] += dt * acceleration_of(member);
       member.trend = (kicks_ == 0 ? Vec3{} : member.trend) + trend_weights[kicks_] * member.pull;
       member.needs = 0;
@@ -121,6 +115,20 @@ class Ladder::Step {
   void for_each_member(const Work& work) {
     for_each_index(rung_.members.size(), members_per_batch,
                    [&](std::size_t k) { work(rung_.members[k]); });
+  }
+
+  void note_kick(Trace& trace, double dt) const {
+    const Member& member = rung_.members[trace.member];
+    Vec3 position = member.probe;
+    Vec3 velocity = bodies_.velocity[member.slot] + dt / 2 * acceleration_of(member);
+    Vec3 pull = member.pull;
+    if (trace.partner != no_member) {
+      const Member& partner = rung_.members[trace.partner];
+      position -= partner.probe;
+      velocity -= bodies_.velocity[partner.slot] + dt / 2 * acceleration_of(partner);
+      pull -= acceleration_of(partner);
+    }
+    trace.note(kicks_, dt, position, velocity, pull);
   }
 
   /// Two bodies that swing round each other are kicked alike, and their errors cancel. The point
@@ -285,6 +293,7 @@ void Ladder::prepare(Crowd& crowd, double time, double dt) {
   share_field(crowd, time, dt);
 
   rung.traces.resize(rung.members.size());
+  rung.has_plain_traces = true;
   for_each_index(rung.members.size(), 2 * members_per_batch, [&](std::uint32_t k) {
     Trace& trace = rung.traces[k];
     trace.member = k;
@@ -302,6 +311,7 @@ void Ladder::prepare(Crowd& crowd, double time, double dt) {
       residuals.link(rung.members[light].slot, rung.members[heavy].slot);
     } else if (partner == no_member || rung.members[heavy].gm > rung.members[partner].gm) {
       partner = heavy;
+      rung.has_plain_traces = false;
     }
   }
 }

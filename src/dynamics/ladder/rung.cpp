@@ -119,6 +119,7 @@ void Rung::replay(const Regrouping& transfers) {
 
 void Rung::follow(std::span<const Regrouping> regroupings, const Slots& bodies) {
   for (const Regrouping& each : regroupings) replay(each);
+  has_plain_traces = false;
   for_each_index(members.size(), 4 * members_per_batch, [&](std::size_t k) {
     members[k].gm = bodies.gm[members[k].slot];
     members[k].has_orbits = bodies.has_orbits(members[k].slot);

@@ -79,6 +79,7 @@ class Rung {
   bool has_field = false;  ///< Whether any member's pull differs from the back end's by the field.
   bool leaves_field = false;  ///< Whether any leaves the field to the rungs below.
   std::vector<Trace> traces;
+  bool has_plain_traces = true;  ///< One for each member in its order, and none with a partner.
 
   void list_corrections(const Shell& summed);
 

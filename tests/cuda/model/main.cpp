@@ -1,4 +1,4 @@
-// Usage: model_gpu cuda|cpu STEPS SCENARIO [KEY=VALUE]...
+// Usage: model_gpu cuda|cpu STEPS REPEATS SCENARIO [KEY=VALUE]...
 //
 // Takes so many steps of a run with the defaults of that processor, on one thread and with no
 // files, and prints what was counted after its first output. scripts/model-gpu turns that into
@@ -26,12 +26,12 @@ Json json_of(const model::Cost& cost) {
           {"bytes", cost.bytes},       {"host", cost.host_seconds}, {"kernels", kernels}};
 }
 
-Json count(const Document& document, const Hardware& hardware, std::uint64_t steps) {
-  const Setup setup = set_up(document, hardware);
+Json count(const Setup& setup, const Hardware& hardware, std::uint64_t steps,
+           std::vector<float>& pieces) {
   Run run(setup, hardware);
   run.advance(0);
   model::books() = {};
-  CriticalPath path;
+  CriticalPath path(&pieces);
   for (std::uint64_t step = 0; step < steps; ++step) {
     run.advance(1);
     run.take_events();
@@ -53,13 +53,19 @@ Json count(const Document& document, const Hardware& hardware, std::uint64_t ste
 }  // namespace
 
 int main(int argc, char** argv) try {
-  if (argc < 4)
-    throw std::invalid_argument("usage: model_gpu cuda|cpu STEPS SCENARIO [KEY=VALUE]...");
+  if (argc < 5)
+    throw std::invalid_argument("usage: model_gpu cuda|cpu STEPS REPEATS SCENARIO [KEY=VALUE]...");
   const Hardware hardware{std::string_view(argv[1]) == "cpu" ? Processor::cpu : Processor::cuda};
   const Document document =
-      open_scenario(argv[3]).with(std::vector<std::string>(argv + 4, argv + argc));
-  tbb::task_arena(1).execute(
-      [&] { fmt::print("{}\n", count(document, hardware, std::stoull(argv[2])).dump()); });
+      open_scenario(argv[4]).with(std::vector<std::string>(argv + 5, argv + argc));
+  tbb::task_arena(1).execute([&] {
+    const Setup setup = set_up(document, hardware);
+    std::vector<float> pieces;
+    Json counts;
+    for (int repeats = std::stoi(argv[3]); repeats > 0; --repeats)
+      counts = count(setup, hardware, std::stoull(argv[2]), pieces);
+    fmt::print("{}\n", counts.dump());
+  });
 } catch (const std::exception& error) {
   std::fputs(error.what(), stderr);
   return 1;
