@@ -44,6 +44,7 @@ if(KICKDRIFT_HAVE_CUDA)
   list(JOIN kernels "" kernels)
   file(CONFIGURE OUTPUT kernels_as_cpp.cpp CONTENT "#include \"as_cpp/device_words.hpp\"\n@kernels@" @ONLY)
   target_sources(lint_cuda PRIVATE ${PROJECT_BINARY_DIR}/kernels_as_cpp.cpp)
-  target_compile_options(lint_cuda PRIVATE -iquote${PROJECT_SOURCE_DIR}/tests/cuda/as_cpp -Wno-unknown-pragmas)
+  target_compile_options(lint_cuda PRIVATE -iquote${PROJECT_SOURCE_DIR}/tests/cuda/as_cpp
+    -I${PROJECT_SOURCE_DIR}/tests/cuda/as_cpp -Wno-unknown-pragmas)
   target_include_directories(lint_cuda SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
 endif()

@@ -106,8 +106,8 @@ def test_a_failure_ends_all_ranks_with_one_message(cli, ranks):
 
 def test_ranks_that_hold_different_stars_stop_at_once(ranks, tmp_path):
     lone = ranks(1)
-    command = ["run", "plummer", "-o", "out", *sets("cluster.n=100", "run.end=1e6")]
-    second = [":", "-n", "1", lone.program[-1], *command, *sets("cluster.seed=2"), *lone.flags]
+    command = ["run", "plummer", "-o", "out", *sets("cluster.n=100", "run.end=1e6"), *lone.flags]
+    second = [":", "-n", "1", lone.program[-1], *command, *sets("cluster.seed=2")]
     assert "different stars" in lone.error(*command, *second, code=1)
     assert not list(tmp_path.glob("out/*.hdf5"))
 

@@ -193,8 +193,9 @@ TEST_CASE_FIXTURE(FreshCard, "each back end keeps to its own stream, and waits f
   const std::uint64_t queued = card().launches;
   short_member();
   CHECK(card().holdups == 0);
-  CHECK(queued > 0);
-  CHECK(card().launches - kernels_run == queued);
+  kernels_run = 0;
+  one->synchronize();
+  CHECK(kernels_run == queued + 1);  // The last one totals the sum.
 }
 
 TEST_CASE_FIXTURE(FreshCard, "rough potentials take no doubles to speak of, and keep the energy") {

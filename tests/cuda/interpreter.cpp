@@ -50,9 +50,9 @@ TEST_CASE("instructions give what the manual says at their edges") {
       {"{ .param .b32 a; .param .b32 b; st.param.b32 [a], %r0; call (b), twice, (a); ld.param.b32 "
        "%r9, [b]; }",
        6}};
-  for (const auto& [body, expected] : cases) {
-    INFO(std::string(body));
-    CHECK(results_of(body)[3] == expected);
+  for (const auto& each : cases) {
+    INFO(std::string(each.first));
+    CHECK(results_of(each.first)[3] == each.second);
   }
 }
 

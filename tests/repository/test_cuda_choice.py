@@ -63,7 +63,13 @@ def test_machine_code_is_for_the_cards_present_or_else_for_all(
     assert code == 0 and text.partition("--gpu-code=")[2].split(",") == expected
 
 
-@pytest.mark.parametrize("cards", ["120", "70", "H100"])
+def test_a_v100_is_served_while_nvcc_knows_it(cmake):
+    code, text = cmake(CARDS, CUDA_12_4, "7.0", CARDS="AUTO")
+    assert code == 0 and text.endswith("--gpu-code=compute_70,sm_70")
+    assert cmake(CARDS, CUDA_13, CARDS="70")[0] != 0
+
+
+@pytest.mark.parametrize("cards", ["120", "50", "H100"])
 def test_a_named_card_that_cannot_be_served_is_refused(cmake, cards):
     code, text = cmake(CARDS, CUDA_12_4, CARDS=cards)
     assert code != 0 and f"KICKDRIFT_CARDS has {cards}" in text

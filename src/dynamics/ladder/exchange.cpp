@@ -56,7 +56,8 @@ void Ladder::share_jobs(Crowd& crowd, const std::function<void(std::uint32_t)>& 
   std::ranges::sort(jobs, {},
                     [](const Job& job) { return std::tuple(job.process, -job.work, job.index); });
   const auto jobs_of = [&](int process) {
-    return std::span<const Job>(std::ranges::equal_range(jobs, process, {}, &Job::process));
+    return std::span(std::ranges::lower_bound(jobs, process, {}, &Job::process),
+                     std::ranges::upper_bound(jobs, process, {}, &Job::process));
   };
   do_jobs(jobs_of(share.index), move);
 

@@ -221,13 +221,13 @@ void Grouping::complete(Rung& rung) {
   std::erase_if(grouped_, [&](RowPair each) { return sizes_[each.first] == 2; });
   if (grouped_.empty()) return;
   std::ranges::sort(grouped_);
-  const std::ptrdiff_t listed = std::ranges::partition(whole_, [&](RowPair pair) {
-                                  return sizes_[heads_[pair.first]] == 2;
-                                }).size();
+  const auto is_alone = [&](RowPair pair) { return sizes_[heads_[pair.first]] == 2; };
+  const std::ptrdiff_t first =
+      std::partition(whole_.begin(), whole_.end(), is_alone) - whole_.begin();
   const std::ptrdiff_t end = std::ssize(whole_);
-  std::sort(whole_.end() - listed, whole_.end());
+  std::sort(whole_.begin() + first, whole_.end());
   const auto require = [&](RowPair pair) {
-    if (std::binary_search(whole_.begin() + end - listed, whole_.begin() + end, pair)) return;
+    if (std::binary_search(whole_.begin() + first, whole_.begin() + end, pair)) return;
     rung.pairs.push_back({pair.first, pair.second, rung.unlisted, 0});
     whole_.push_back(pair);
   };

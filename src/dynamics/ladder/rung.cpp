@@ -3,38 +3,41 @@
 namespace kickdrift::ladder {
 namespace {
 
-/// In three passes over a batch, so that the middle one is done by vectors.
-template <bool is_correction, class Post>
-[[gnu::target_clones("avx2", "default")]] void pull_pairs(std::span<const Member> members,
-                                                          std::span<const Pair> pairs, double inner,
-                                                          double outer, const Post& post) {
-  constexpr std::size_t batch = 64;
-  double x[batch], y[batch], z[batch], inners[batch], outers[batch], factors[batch];  // NOLINT
-  for (std::size_t start = 0; start < pairs.size(); start += batch) {
-    const Pair* pair = &pairs[start];
-    const std::size_t count = std::min(batch, pairs.size() - start);
-    for (std::size_t k = 0; k < count; ++k) {
-      const Vec3 offset = members[pair[k].second].probe - members[pair[k].first].probe;
-      x[k] = offset.x;
-      y[k] = offset.y;
-      z[k] = offset.z;
-      inners[k] = pair[k].inner;
-      outers[k] = pair[k].outer;
-    }
-    for (std::size_t k = 0; k < count; ++k) {
-      using smooth_law::force_factor;
-      const double r2 = x[k] * x[k] + y[k] * y[k] + z[k] * z[k];
-      const double newton = 1 / (r2 * std::sqrt(r2));
-      factors[k] = force_factor(r2, inners[k], newton) - force_factor(r2, outers[k], newton);
-      if (is_correction)
-        factors[k] -= force_factor(r2, inner, newton) - force_factor(r2, outer, newton);
-    }
-    for (std::size_t k = 0; k < count; ++k) {
-      const Vec3 pull = factors[k] * Vec3{x[k], y[k], z[k]};
-      post(pair[k].first, members[pair[k].second].gm * pull);
-      post(pair[k].second, -members[pair[k].first].gm * pull);
-    }
+/// Of some pairs: the separation, and what multiplies it and a mass to give a pull.
+struct Batch {
+  static constexpr std::size_t size = 64;
+
+  double x[size], y[size], z[size], factor[size];
+};
+
+/// In two passes, so that the second is done by vectors.
+[[gnu::target_clones("avx2", "default")]] void weigh_pairs(const Member* members,
+                                                           std::span<const Pair> pairs,
+                                                           const Shell& summed, Batch& batch) {
+  using smooth_law::force_factor;
+  double inners[Batch::size];
+  double outers[Batch::size];
+  for (std::size_t k = 0; k < pairs.size(); ++k) {
+    const Vec3 offset = members[pairs[k].second].probe - members[pairs[k].first].probe;
+    batch.x[k] = offset.x;
+    batch.y[k] = offset.y;
+    batch.z[k] = offset.z;
+    inners[k] = pairs[k].inner;
+    outers[k] = pairs[k].outer;
   }
+  const bool is_correction = !std::isinf(summed.inner);
+  const double inner = is_correction ? 1 / summed.inner : 0;
+  const double outer = is_correction ? 1 / summed.outer : 0;
+  const auto weigh = [&](bool less_summed) __attribute__((always_inline)) {
+    for (std::size_t k = 0; k < pairs.size(); ++k) {
+      const double r2 = norm_squared({batch.x[k], batch.y[k], batch.z[k]});
+      const double newton = 1 / (r2 * std::sqrt(r2));
+      double factor = force_factor(r2, inners[k], newton) - force_factor(r2, outers[k], newton);
+      if (less_summed) factor -= force_factor(r2, inner, newton) - force_factor(r2, outer, newton);
+      batch.factor[k] = factor;
+    }
+  };
+  is_correction ? weigh(true) : weigh(false);
 }
 
 }  // namespace
@@ -51,9 +54,16 @@ void Rung::list_corrections(const Shell& summed) {
 
 void Rung::add_pulls(std::span<const Pair> some, const Shell& summed) {
   const auto send = [&](std::size_t first, std::size_t end, const auto& post) {
-    const std::span part = some.subspan(first, end - first);
-    if (std::isinf(summed.inner)) return pull_pairs<false>(members, part, 0, 0, post);
-    pull_pairs<true>(members, part, 1 / summed.inner, 1 / summed.outer, post);
+    Batch batch;
+    for (; first < end; first += Batch::size) {
+      const std::span part = some.subspan(first, std::min(Batch::size, end - first));
+      weigh_pairs(members.data(), part, summed, batch);
+      for (std::size_t k = 0; k < part.size(); ++k) {
+        const Vec3 pull = batch.factor[k] * Vec3{batch.x[k], batch.y[k], batch.z[k]};
+        post(part[k].first, members[part[k].second].gm * pull);
+        post(part[k].second, -members[part[k].first].gm * pull);
+      }
+    }
   };
   pulls_.run(some.size(), pairs_per_batch, members.size(), send,
              [all = members.data()](std::uint32_t k, Vec3 pull) { all[k].pull += pull; });
@@ -84,6 +94,7 @@ void Rung::add_newcomer(std::uint32_t slot, std::uint32_t parent) {
   const auto add_pair = [&](std::uint32_t other, double outer, double inner) {
     pairs.push_back({std::min(other, child), std::max(other, child), outer, inner});
   };
+  // NOLINTNEXTLINE(modernize-loop-convert): the list grows meanwhile.
   for (std::size_t k = 0, count = pairs.size(); k < count; ++k) {
     const Pair pair = pairs[k];
     if (pair.first != parent && pair.second != parent) continue;

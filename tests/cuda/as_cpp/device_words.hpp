@@ -9,6 +9,9 @@
 
 extern const dim3 threadIdx, blockIdx, blockDim, gridDim;
 
+template <class... Parameters>
+cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, void (*kernel)(Parameters...));
+
 void __syncthreads();
 template <class T>
 T __shfl_sync(unsigned mask, T value, int lane);

@@ -164,8 +164,8 @@ class Translator {
 
   Symbol symbol(Token word, Function& function) {
     if (const auto value = number_in(word)) return {constant(*value)};
-    for (auto scope = function.scopes.rbegin(); scope != function.scopes.rend(); ++scope) {
-      if (const auto found = scope->find(word); found != scope->end()) return found->second;
+    for (std::size_t depth = function.scopes.size(); depth-- > 0;) {
+      if (function.scopes[depth].contains(word)) return function.scopes[depth][word];
     }
     if (module_.variables_.contains(word)) return {constant(module_.variables_.at(word))};
     if (std::ranges::count(module_.launch_shared_, word) > 0) return {launch_shared_};
