@@ -95,6 +95,15 @@ TEST_CASE("the bits of a shell depend on the last load, and on nothing before it
   }
 }
 
+TEST_CASE("the tide of distant points is that of a plain sum, far from zero too") {
+  Particles stars = uneven_trial_cluster(333);
+  for (Vec3& position : stars.position) position.x += 8000;
+  for (const auto& each : usable_backends()) {
+    INFO(each.name);
+    CHECK(tide_error(*each.make(stars, {.constant = 0.7}), stars) < 1e-5);
+  }
+}
+
 TEST_CASE("sums in floats leave no net force") {
   const Particles stars = uneven_trial_cluster(300);
   for (const auto& each : usable_backends()) {

@@ -185,6 +185,7 @@ void evolve_trees(const Terms& terms, bool exactly, State& state) {
                               0,
                               tuning.halvings};
   Particles& stars = state.stars;
+  const ladder::PointMasses nobody;
   Effort effort;
   for (Body& body : std::exchange(state.forest, {})) {
     if (is_attached(body)) {
@@ -202,8 +203,9 @@ void evolve_trees(const Terms& terms, bool exactly, State& state) {
     for (const std::uint32_t row : rows) state.tails.is_detached[row] = parts.size() == 1 ? 1 : 0;
     for (Body& part : parts) {
       if (exactly && !part.orbits.empty()) {
-        const double missing = part.energy - orbits::inner_energy(orbits::tree_of(part)) -
-                               ladder::energy_in_tide(part, {}, stars.origin.position, field);
+        const double missing =
+            part.energy - orbits::inner_energy(orbits::tree_of(part)) -
+            ladder::energy_in_tide(part, {nobody, 0, 0}, stars.origin.position, field);
         if (std::abs(missing) > 1e-14 * std::abs(part.energy))
           effort.restored += orbits::rescale(part.orbits, missing);
       }
