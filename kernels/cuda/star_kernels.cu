@@ -11,6 +11,26 @@ __device__ Vec3 total_pull(const Slabs& slabs, std::size_t star) {
   return {total[0], total[1], total[2]};
 }
 
+/// A term that does not change has one of the shapes up to the table. Without the others, which
+/// `add_changing` sums, these kernels stay within their registers.
+template <std::size_t Index = 0>
+__device__ Vec3 steady_pull(const Potential& potential, Vec3 place) {
+  const auto* shape = std::get_if<Index>(&potential);
+  if constexpr (std::is_same_v<decltype(shape), const PotentialTable*>) {
+    return shape->at(place).acceleration;
+  } else {
+    return shape != nullptr ? shape->acceleration(place) : steady_pull<Index + 1>(potential, place);
+  }
+}
+
+__device__ Vec3 steady_tide(DeviceSpan<const FieldTerm> field, const FallingFrame& frame,
+                            Vec3 offset) {
+  Vec3 sum;
+  for (std::size_t k = 0; k < field.size(); ++k)
+    sum += steady_pull(field[k].shape, frame.position + offset);
+  return sum - frame.acceleration;
+}
+
 __global__ void catch_up(DeviceStars stars, Backlog backlog) {
   const std::size_t i = item_index();
   if (i >= stars.position.size()) return;
@@ -20,7 +40,7 @@ __global__ void catch_up(DeviceStars stars, Backlog backlog) {
 
   if (backlog.slabs.count > 0) acceleration = total_pull(backlog.slabs, i);
   if (backlog.field.size() > 0) {
-    acceleration += backlog.frame.tide(backlog.field, backlog.summed_at[i]);
+    acceleration += steady_tide(backlog.field, backlog.frame, backlog.summed_at[i]);
   }
 #pragma unroll
   for (int k = 0; k < Backlog::most_moves; ++k) {
@@ -42,7 +62,7 @@ __global__ void gather_harvest(Harvest harvest) {
   const std::size_t i = item_index();
   if (i < harvest.pulls.size()) harvest.pulls[i] = total_pull(harvest.slabs, i);
   if (i < harvest.tides.size())
-    harvest.tides[i] = harvest.frame.tide(harvest.field, harvest.position[i]);
+    harvest.tides[i] = steady_tide(harvest.field, harvest.frame, harvest.position[i]);
 }
 
 __global__ void add_changing(DeviceSpan<Vec3> acceleration, DeviceSpan<const Vec3> offsets,
