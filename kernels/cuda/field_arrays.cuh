@@ -29,7 +29,7 @@ class FieldArrays {
  private:
   void move_to_card(Numbers& numbers, Courier& courier) {
     DeviceVector<double>& copy = copies_[numbers.data];
-    if (copy.empty()) courier.send<double>({numbers.data, numbers.size}, copy);
+    if (copy.size() == 0) courier.send<double>({numbers.data, numbers.size}, copy);
     numbers.data = copy.data().get();
   }
 

@@ -238,12 +238,14 @@ void grow_old(State& state, const stellar::Population& population,
     at_birth.push_back(Outline(stars, fates.leaders, rows).bare());
   }
 
-  constexpr std::size_t batch = 256;
-  for (std::size_t first = 0; first < systems.size(); first += batch) {
-    for_each_index(std::min(batch, systems.size() - first), /*grain=*/16, [&](std::size_t k) {
-      age_in_place(systems[first + k], population, state, fates);
-    });
-    if (progress) progress(static_cast<double>(first) / systems.size());
+  // The heavy stars cost most and may all come first, so each round takes some from everywhere.
+  const std::size_t rounds = 1 + systems.size() / 256;
+  for (std::size_t round = 0; round < rounds; ++round) {
+    for_each_index((systems.size() - round + rounds - 1) / rounds, /*grain=*/16,
+                   [&](std::size_t k) {
+                     age_in_place(systems[round + k * rounds], population, state, fates);
+                   });
+    if (progress) progress(static_cast<double>(round) / rounds);
   }
   systems = {};
 

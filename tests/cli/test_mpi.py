@@ -177,7 +177,7 @@ def test_ranks_let_stars_explode_and_merge_as_one_process_does(cli, ranks, on_st
     rng = np.random.default_rng(1)
     others = np.column_stack([np.full(40, 1), rng.normal(size=(40, 6)) * np.repeat([5, 0.1], 3)])
     away = np.array([0, 1, 0, 0, 0, 0, 0])
-    pairs = [binary(10, 5, 0.005 * AU), flyby(1, 2, RSUN, 3, 0.01) + away, [60, 60, 0, 0, 0, 0, 0]]
+    pairs = [binary(10, 5, 0.01 * AU), flyby(1, 2, RSUN, 3, 0.01) + away, [60, 60, 0, 0, 0, 0, 0]]
     scenario = given(np.vstack([*pairs, others]))
     settings = ["stellar_evolution.age=4 Myr", f"cluster.stellar_type={[14, 14] + [1] * 43}"]
     settings += ["run.end=0.7 Myr", "gravity.precision=double"]
