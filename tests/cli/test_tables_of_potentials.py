@@ -3,6 +3,7 @@
 import shutil
 from pathlib import Path
 
+import astropy.units as u
 import h5py
 import numpy as np
 import pytest
@@ -73,7 +74,7 @@ def test_a_table_gives_the_tide_and_the_friction_of_its_galaxy(cli, evolve):
 
 def test_a_function_with_no_symmetry_is_tabulated_and_continued_as_a_point_mass(cli):
     table = kickdrift.tabulate_potential(
-        lopsided, "t.hdf5", units="kpc,km/s", radii=(1e3, 1e4), outer_radius=3e4
+        lopsided, "t.hdf5", units="kpc,km/s", radii=(1, 10) * u.kpc, outer_radius=30 * u.kpc
     )
     field = [{"kind": "table", "path": table.path}]
     places = np.array([[0, 0, 2], [0, 0, -2], [3, -4, 0], [-1, 2, -6], [20, 9, 3], [400, 0, 300.0]])
@@ -98,6 +99,9 @@ def test_what_cannot_be_tabulated_is_named_and_a_rough_table_is_warned_of(cli):
         (lambda position: position, small, "one potential for each row"),
         (lambda position: np.log(3 - position[:, 0]), small, "not finite at"),
         (lopsided, small | {"radii": (2, 1)}, "radii must be"),
+        (lopsided, {"units": "kpc,km/s", "radii": (0.5, 100)}, "radii needs a unit"),
+        (lopsided, {"units": "kpc,km/s", "outer_radius": 200}, "outer_radius needs a unit"),
+        (lambda place: -lopsided(place), small, "repels everywhere"),
     ]:
         with pytest.raises(kickdrift.InputError, match=words):
             kickdrift.tabulate_potential(potential, "t.hdf5", **options)

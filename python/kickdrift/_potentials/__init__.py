@@ -59,7 +59,7 @@ def tabulate_potential(
     "kpc,km/s", or "nbody". A library's potential knows its own, and is taken at its own `time`.
 
     The grid is refined until the forces between the two `radii` are within `tolerance`. Those are
-    0.5 and 100 kpc by default, or 0.05 and 10 without physical units; bare numbers are in pc.
+    0.5 and 100 kpc by default, or 0.05 and 10 without physical units; with them, give quantities.
     Beyond `outer_radius`, ten times the second by default, the table blends into a point mass.
     """
     target = path_of(path)
@@ -68,11 +68,12 @@ def tabulate_potential(
     source = source_of(potential, units, float(finite_array("time", time, "", ())))
     length = "pc" if source.physical else ""
     usual = (500, 1e5) if source.physical else (0.05, 10)
-    inner, outer = finite_array("radii", usual if radii is None else radii, length, (2,))
+    inner, outer = usual if radii is None else lengths_of("radii", radii, length, (2,))
     if not 0 < inner < outer < 1e8 * inner:
         raise InputError("radii must be two positive ones that rise, by less than a factor of 1e8")
-    end = 10 * outer if outer_radius is None else outer_radius
-    end = float(finite_array("outer_radius", end, length, ()))
+    end = 10.0 * outer
+    if outer_radius is not None:
+        end = float(lengths_of("outer_radius", outer_radius, length, ()))
     if not outer <= end < 1e6 * outer:
         raise InputError(f"outer_radius must be from {outer:g} to a million times that")
     if not 1e-10 <= float(finite_array("tolerance", tolerance, "", ())) <= 0.1:
@@ -83,6 +84,8 @@ def tabulate_potential(
     size = np.linalg.norm(true, axis=1)
     if not size.max() > 0:
         raise InputError("the potential has no force between the radii; are its units right?")
+    if np.all(np.sum(true * probes, axis=1) > 0):
+        raise InputError("the potential repels everywhere; its sign must be that of -GM/r")
     size = np.maximum(size, 1e-3 * np.median(size))
     least_torque = (TORQUE_SHARE * tolerance * size * np.hypot(*probes.T[:2]))[::PROBE_STRIDE]
     parts = [Part.of(each, probes[::PROBE_STRIDE], least_torque) for each in source.parts]
@@ -126,6 +129,14 @@ def tabulate_potential(
     return PotentialTable(
         target, float(errors.max()), float(np.median(errors)), worst, shape_of(axes)
     )
+
+
+def lengths_of(name: str, value: Any, unit: str, shape: tuple[int, ...]) -> Floats:
+    """With physical units, a bare number could be in the potential's or in the run's."""
+    parts = value if isinstance(value, list | tuple) else [value]
+    if unit and not all(hasattr(part, "unit") for part in parts):
+        raise InputError(f"{name} needs a unit; multiply it by one such as astropy.units.kpc")
+    return finite_array(name, value, unit, shape)
 
 
 PROBES = 4000
