@@ -81,6 +81,16 @@ double read_table_unit(const Section& term, std::string_view name, const Measure
   return measure.unit == measures::time.unit ? term.units().from_clock(unit) : unit;
 }
 
+/// Puts the table's times into the run's units. Returns the unit of its rows, which `key` names.
+template <std::size_t Width>
+double read_units_of(TimedTable<Width>& table, const Section& term, std::string_view key,
+                     const Measure& measure, std::string_view rule) {
+  const double time_unit =
+      read_table_unit(term, "time_unit", measures::time, rule, table.time_unit);
+  for (double& time : table.times) time *= time_unit;
+  return read_table_unit(term, key, measure, rule, table.value_unit);
+}
+
 fields::FittedTable fit_own_table(const Section& term, const FieldFile& file) {
   const PotentialGrid grid = read_potential_grid(file.bytes(), file.source());
   if (grid.is_physical != term.units().physical) {
@@ -146,12 +156,8 @@ StatedTerms read_tidal_tensor(Section& term, FieldSources& sources) {
       "times are in time_unit, and tensors in 1 / tensor_unit^2, as in \"Gyr\"";
   const FieldFile file(term, "path", "checksum");
   TimedTable<6> table = read_tensor_table(file.bytes(), file.source());
-  const double time_unit =
-      read_table_unit(term, "time_unit", measures::time, rule, table.time_unit);
-  const double tensor_unit =
-      read_table_unit(term, "tensor_unit", measures::time, rule, table.value_unit);
+  const double tensor_unit = read_units_of(table, term, "tensor_unit", measures::time, rule);
   file.keep(table.checksum, sources);
-  for (double& time : table.times) time *= time_unit;
   for (auto& row : table.rows) {
     for (double& component : row) component /= tensor_unit * tensor_unit;
   }
@@ -166,12 +172,8 @@ std::shared_ptr<const Trajectory> read_trajectory(Section& term, FieldSources& s
       "\"kpc\"";
   const FieldFile file(term, "trajectory", "trajectory_checksum");
   TimedTable<3> table = read_trajectory_table(file.bytes(), file.source());
-  const double time_unit =
-      read_table_unit(term, "time_unit", measures::time, rule, table.time_unit);
-  const double length_unit =
-      read_table_unit(term, "length_unit", measures::length, rule, table.value_unit);
+  const double length_unit = read_units_of(table, term, "length_unit", measures::length, rule);
   file.keep(table.checksum, sources);
-  for (double& time : table.times) time *= time_unit;
   for (auto& row : table.rows) {
     for (double& coordinate : row) coordinate *= length_unit;
   }
