@@ -11,7 +11,7 @@ from ._types import Floats, Ids, Rows
 
 @dataclass(frozen=True, eq=False)
 class Binaries:
-    """Arrays with one row a binary, in the snapshot's units. The heavier star comes first."""
+    """Arrays with one row a binary, in the snapshot's units. The more massive star comes first."""
 
     ids: Ids
     """Of shape (count, 2), like `rows` and `mass`."""

@@ -14,7 +14,10 @@ class MachineError(Error):
 
 
 class AccuracyError(Error):
-    """The run stopped because its result could no longer be trusted."""
+    """The run stopped because its result could no longer be trusted.
+
+    Usually the energy error has passed `run.max_energy_error`.
+    """
 
 
 class StoppedEarly(Error):

@@ -79,7 +79,10 @@ def projected_dispersion_profile(
 
 
 def anisotropy_profile(stars: Snapshot, bins: int | ArrayLike = 10) -> Profile:
-    """beta = 1 - <v_t^2> / 2 <v_r^2> in shells: 0 if isotropic, and 1 for radial orbits."""
+    """beta = 1 - <v_t^2> / 2 <v_r^2> in shells: 0 if isotropic, and 1 for radial orbits.
+
+    Rotation counts as tangential motion.
+    """
     motions = Motions(stars, as_one=True)
     motions.bin(length(motions.position), bins)
     radial = motions.mean(along(motions.velocity, motions.position) ** 2)
@@ -91,7 +94,10 @@ def anisotropy_profile(stars: Snapshot, bins: int | ArrayLike = 10) -> Profile:
 def rotation_profile(
     stars: Snapshot, bins: int | ArrayLike = 10, *, axis: ArrayLike | None = None
 ) -> Profile:
-    """The mean speed around `axis`, in cylinders. By default it is that of the angular momentum."""
+    """The mean speed around `axis`, in cylinders. By default it is that of the angular momentum.
+
+    That default makes noise look like slight rotation.
+    """
     motions = Motions(stars, as_one=True)
     if axis is None:
         spin = motions.stars.mass @ np.cross(motions.position, motions.velocity)

@@ -197,6 +197,9 @@ def find_binaries(stars: Snapshot) -> Binaries:
     """Pairs of single stars, whether alone, inside a hierarchy or in a resonant encounter.
 
     A star and its planet are a pair, even if the planet has no mass.
+
+    Snapshots of release 0.2.0 and earlier hold no `tidal_strength`, so in those a pair counts even
+    if it is wider than its own Jacobi radius.
     """
     is_single = np.ones(len(stars), dtype=bool)
     found_pairs = [massless_planets(stars)]

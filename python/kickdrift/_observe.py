@@ -47,6 +47,9 @@ def observe(  # type: ignore[misc]
     With `survey="gaia"` it is an astropy table with the columns of Gaia DR3, down to G = 20.7.
     `extinction` is A_V, for all stars or for each, and by default `cluster.extinction`. `seed`
     draws the errors, and `errors=False` leaves them out of the values.
+
+    A star joins the brightest of its seven nearest neighbours on the sky that lie within
+    `resolution`. A source has its stars' summed flux, and their mean place and motion by flux.
     """
     if survey is not None and str(survey).lower() != "gaia":
         raise InputError(f'survey is {survey!r}, but the only one is "gaia"')

@@ -32,6 +32,18 @@ class Scattering:
     """Arrays with one row an encounter, in the units that `scatter` was given.
 
     Stars 0 and 1 began as the binary. The intruder is star 2, or the binary of 2 and 3.
+
+    Each `outcome` is the first of these that applies:
+
+    - `unresolved`: `max_steps` ran out. The stars are where they had got to, and have no orbits.
+    - `merger`: stars have collided or spiralled in.
+    - `triple`: a stable hierarchy is left.
+    - `exchange`: a binary has a new partner.
+    - `ionisation`: a binary has been broken up.
+    - `flyby`: the binaries have kept their stars.
+
+    `energy_error` leaves out what collisions and gravitational waves have taken. The second of two
+    stars that have merged is at NaN.
     """
 
     outcome: NDArray[np.str_]
@@ -76,6 +88,8 @@ class Scattering:
 
         The error is one standard deviation, or one encounter's worth if none counts. The area of
         those that are unresolved is added to it in quadrature.
+
+        It warns if the chosen encounters reach the rim of the disc of impact parameters.
         """
         if self.max_impact_parameter is None:
             raise InputError("a cross section needs impact parameters that are drawn, not given")
@@ -116,11 +130,27 @@ def scatter(
 ) -> Scattering:
     """Throw a star or a binary at a binary `count` times, and follow each until it is resolved.
 
-    `masses` are those of the binary and then of the intruder: three, or four with
-    `other_semi_major_axis`. `speed` is at infinity. Any value may also have a row for each
-    encounter, which then gives the count; otherwise that is 1000. Orientations and phases are
-    random, and impact parameters fill a disc unless they are given. With `radii`, stars that touch
-    merge. `relativity` needs physical units.
+    It uses all the cores unless `threads` says otherwise, releases the GIL and stops on Ctrl-C. Any
+    physical value may have a row for each encounter, which then gives the count. Otherwise `count`
+    is 1000, and may be up to 10 million. An encounter's result depends on its values, its row and
+    the `seed`, and not on the count or the threads.
+
+    - `masses` are those of the binary's stars and then of the intruder: three, or four with
+      `other_semi_major_axis`, which makes the intruder a binary.
+    - `speed` is the relative speed at infinity.
+    - `eccentricity="thermal"` draws from f(e) = 2e, up to the value at which the stars would touch.
+      Orientations and phases are random.
+    - Impact parameters fill a disc of the radius `max_impact_parameter` evenly. The default disc
+      brings pericentres out to three times the binary's apocentre, or the sum of both binaries',
+      and further for a massive intruder. A smaller disc is faster for fast intruders. Changes of
+      eccentricity reach much further, and need a larger one.
+    - `impact_parameter` gives them instead. There is then no cross section.
+    - With `radii`, stars that touch become one, with the sum of their masses and radii.
+    - `relativity` adds precession, gravitational waves and mergers, without recoil. It needs
+      physical `units`.
+    - After `max_steps`, by default about 20,000 orbits, an encounter is unresolved.
+
+    An encounter that would start over 1e10 times the binary's size away is refused.
     """
     if not isinstance(units, str) or units not in UNIT_SYSTEMS:
         raise InputError(f"units is {units!r}, but must be one of {'; '.join(UNIT_SYSTEMS)}")

@@ -166,7 +166,10 @@ class Simulation:
 
     @property
     def events(self) -> dict[str, NDArray[Any]]:
-        """All that have been logged so far, as in `Run.events`. The arrays are read-only."""
+        """All that have been logged so far, as in `Run.events`. The arrays are read-only.
+
+        An encounter is logged at the next energy check.
+        """
         with self._lock:
             self._log.extend(self._run.event_lines(self._log.count))
             return self._log.columns(self._run.open_event_lines())
@@ -196,9 +199,19 @@ class Simulation:
     ) -> Ids:
         """Add one star or many, relative to the frame's origin, and return their IDs.
 
-        In place of `position` and `velocity` it takes REBOUND's orbital elements: a or P, e, inc,
-        Omega, omega or pomega, and one of f, M, E, l, theta and T. They are about the centre of
-        mass of the stars that `primary` names, or of all. `m` is REBOUND's name for `mass`.
+        New IDs are above all earlier ones, and stars that evolve are born now. The optional arrays
+        are those of `write_snapshot`.
+
+        In place of `position` and `velocity` it takes REBOUND's orbital elements, with REBOUND's
+        conventions. Each may be an array or a quantity. Bare numbers are in the units of `stars`,
+        and angles are in radians.
+
+        - `m` is another name for `mass`, and is 0 by default.
+        - `a` or `P` gives the size. A hyperbola has a < 0 and e > 1.
+        - `e`, `inc`, `Omega`, and `omega` or `pomega` are 0 by default.
+        - One of `f`, `M`, `E`, `l`, `theta` and `T` gives the phase, by default the pericentre.
+        - `primary` has the IDs of the stars whose centre of mass is orbited. The default is all
+          stars, so name one in a cluster.
         """
         if mass is not None and m is not None:
             raise InputError("m is another name for mass; give only one")
@@ -233,7 +246,7 @@ class Simulation:
         return self.stars.ids[-count:].copy()
 
     def remove(self, ids: ArrayLike) -> None:
-        """Remove stars. Here and below, `ids` is one ID, several, or a mask over `stars`."""
+        """Remove stars, but never the last. `ids` is one ID, several, or a mask over `stars`."""
         with self._changing():
             self._run.remove(self._named(ids))
 
@@ -248,7 +261,10 @@ class Simulation:
             self._run.move(*self._values("displacement", displacement, "pc", (3,), ids))
 
     def set_mass(self, mass: ArrayLike, ids: ArrayLike | None = None) -> None:
-        """Replace the masses of some stars, or of all: one number, or one for each."""
+        """Replace the masses of some stars, or of all: one number, or one for each.
+
+        With stellar evolution, only the masses of remnants can be replaced.
+        """
         with self._changing():
             self._run.set_mass(*self._values("mass", mass, "Msun", (), ids))
 
@@ -256,6 +272,10 @@ class Simulation:
         """Write a run's folder, or one snapshot if `path` ends in .hdf5 or .h5, and return it.
 
         `kickdrift resume` goes on from either, bit for bit.
+
+        The folder has one snapshot, one row of diagnostics and all the events. Copies of the
+        fields' files go beside the snapshot. With `overwrite`, the earlier save stays until the new
+        one is whole.
         """
         with self._lock:
             self._run.save(os.fsencode(path_of(path)), bool(overwrite))

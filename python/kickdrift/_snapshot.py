@@ -63,6 +63,10 @@ class Snapshot:
 
     Positions and velocities, the centre's included, are relative to the frame's origin, which
     follows a cluster on its galactic orbit.
+
+    A star keeps its ID throughout a run. IDs are `int64`, or `uint64` if one is 2^63 or more.
+    `position` and `velocity` have the shape (N, 3). The converters, such as `to_pandas`, import
+    their library only when they are called, and work on a selection too.
     """
 
     ids: Ids

@@ -29,9 +29,12 @@ def mass_segregation_ratio(
     samples: int = 200,
     seed: int = 0,
 ) -> Estimate:
-    """Lambda: the spanning tree of `count` random stars over that of the `count` heaviest.
+    """Lambda and its error, from the minimum spanning trees of massive and of random stars.
 
-    It is 1 without segregation. The error is the spread of the `samples` random trees.
+    It is the mean length of the tree of `count` random stars over that of the `count` most massive,
+    and is 1 without segregation. The error is the spread of the `samples` random trees. It is
+    measured in three dimensions unless a `plane` is given. A massive binary raises it, so pass
+    `as_bodies(stars)` to count each once.
     """
     stars = stars[stars.mass > 0]
     if not 2 <= count <= len(stars) or samples < 2:
@@ -63,6 +66,9 @@ def q_parameter(stars: Snapshot, *, plane: Plane = "xy") -> float:
 
     It is the spanning tree's mean edge, in units of sqrt(N pi R^2) / (N - 1), over the mean
     separation in units of R. The cluster's radius R cancels.
+
+    Above 3000 stars the mean separation comes from two million pairs. Tight binaries lower Q, so
+    pass `as_bodies(stars)` to count each once.
     """
     points = stars.position[stars.mass > 0][:, axes_of(plane)]
     if len(points) < 3 or not np.ptp(points, axis=0).any():

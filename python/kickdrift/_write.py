@@ -56,10 +56,13 @@ def write_snapshot(
     """Write stars that `model = "file"` can evolve, and return the path.
 
     `position` and `velocity` have the shape (N, 3) and are relative to the origin. `mass` is one
-    number or N, `component` is N names, and `time` is in Myr unless the units are "nbody".
-    With `sun`, in the galaxy's frame, the stars have a place in the sky. astropy quantities are
+    number or N, `component` is N names, and `time` is in Myr unless the units are "nbody". With
+    `sun`, in the galaxy's frame, the stars have a place in the sky. astropy quantities are
     converted. `stellar_type` is N values of `StellarType`, which tag the giants and remnants, and
     `spin` has the shape (N, 3).
+
+    Masked values are refused, and an existing file is replaced only with `overwrite`. The file's
+    centre is the centre of mass; a run finds the density centre itself.
     """
     physical = is_physical(units)
     stars, names = checked_stars(

@@ -43,10 +43,12 @@ def import_stars(
     """Write the stars of `source` as a snapshot that `model = "file"` can evolve.
 
     `source` is a file, an astropy table, a DataFrame, a dict of arrays or an array. `units`, as in
-    "Msun,pc,km/s" or "nbody", are those of columns that have none of their own. `columns` names
-    all columns in order, or some of them as in {"mass": "Mass50"}. `table` picks one of several in
-    a file. Stars that lack a value are refused, unless `drop_incomplete` leaves them out. `seed`
+    "Msun,pc,km/s" or "nbody", are those of columns that have none of their own. `columns` names all
+    columns in order, or some of them as in {"mass": "Mass50"}. `table` picks one of several in a
+    file. Stars that lack a value are refused, unless `drop_incomplete` leaves them out. `seed`
     draws the directions of stars that have only r, vr and vt.
+
+    `sun` and `sun_velocity` replace the default Sun for a catalogue in sky coordinates.
     """
     target = path_of(output)
     if target.suffix.lower() not in (".hdf5", ".h5"):

@@ -89,6 +89,8 @@ def fit(
     `priors` is as in `survey`, and `targets` has a value, or a value and its error, for columns of
     the diagnostics. `cluster.like` gives defaults for both. The `members` run as a survey in the
     folder `output`, and the same call goes on with it. The rest is as in `survey`.
+
+    Targets that no birth in the priors reaches give a RuntimeWarning.
     """
     deadline = time.monotonic() + seconds_of(options.pop("wall_limit", None))
     folder, settings = path_of(output), dict(settings or {})

@@ -61,6 +61,10 @@ def tabulate_potential(
     The grid is refined until the forces between the two `radii` are within `tolerance`. Those are
     0.5 and 100 kpc by default, or 0.05 and 10 without physical units; with them, give quantities.
     Beyond `outer_radius`, ten times the second by default, the table blends into a point mass.
+
+    The tolerance is that of the largest error, and the median is held to a hundredth of it. An
+    error over ten times the tolerance gives a warning, and a potential that repels everywhere is
+    refused.
     """
     target = path_of(path)
     if target.exists() and not overwrite:

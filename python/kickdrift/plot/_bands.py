@@ -48,6 +48,8 @@ def survey(
 
     There is a curve for each value of the keys `by`, which are by default all the varied ones but
     the seeds. At each time it is taken over the members that have a value there.
+
+    Late times therefore favour the clusters that last.
     """
     columns, times = runs.diagnostics, runs.times
     if not columns:

@@ -162,12 +162,14 @@ def cluster(
     style: StyleName = "dark",
     run: Run | None = None,
 ) -> Axes:
-    """The stars about their centre. Heavier ones are larger and bluer; components are rings.
+    """The stars about their centre. Massive ones are larger and bluer; components are rings.
 
     Stars that have temperatures are in their true colours, and larger the brighter they are.
 
     The "light" style is for print, and has a legend of masses and a scale of surface density. With
     `run`, the Jacobi radius is drawn too.
+
+    Neutron stars and black holes are rings too. Above 100,000 stars an even sample is drawn.
     """
     require_stars(stars)
     ax, colours = given_or_current(ax), style_named(style)
