@@ -63,7 +63,7 @@ class Encounter {
       body.epoch = time + duration;
       if (!body.orbits.empty()) body.quiet_time = quiet_time(tree_of(body), rules);
     }
-    if (!is_between_steps_) round_places(bodies);
+    round_places(bodies);
     return error + hand_over_tides(bodies, time, duration);
   }
 
