@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <cstdint>
 #include <span>
 
@@ -59,6 +60,8 @@ KD_HOST_DEVICE constexpr double median(double a, double b, double c) {
 KD_HOST_DEVICE constexpr Vec3 median(Vec3 a, Vec3 b, Vec3 c) {
   return {median(a.x, b.x, c.x), median(a.y, b.y, c.y), median(a.z, b.z, c.z)};
 }
+
+inline double one_unless_normal(double value) { return std::isnormal(value) ? value : 1; }
 
 Vec3 working_centre(std::span<const Vec3> position);
 

@@ -6,6 +6,7 @@
 
 #include "kernels/cuda/courier.cuh"
 #include "kernels/cuda/field_arrays.cuh"
+#include "kernels/cuda/held_bodies.cuh"
 #include "kernels/cuda/shell_sums.cuh"
 #include "kernels/cuda/star_kernels.cuh"
 #include "kernels/cuda/team_sum.cuh"
@@ -41,6 +42,11 @@ class CudaBackend final : public Backend {
 
   std::unique_ptr<ShellSums> shell_sums(Precision precision) override {
     return make_shell_sums(hardware_, gravity().constant, precision);
+  }
+
+  std::unique_ptr<HeldBodies> held_bodies(Precision precision) override {
+    if (team().share().count > 1) return nullptr;
+    return make_held_bodies(hardware_, gravity().constant, precision);
   }
 
   void synchronize() override {

@@ -26,8 +26,13 @@ __device__ __forceinline__ Real warp_sum(Real value) {
   return value;
 }
 
+__device__ __forceinline__ Vec3 warp_sum(Vec3 value) {
+  return {warp_sum(value.x), warp_sum(value.y), warp_sum(value.z)};
+}
+
 /// The host's `working_centre`. Every warp finds it for itself, which saves a launch.
-__device__ __forceinline__ Vec3 warp_centre(DeviceSpan<const Vec3> points) {
+template <class Points>
+__device__ __forceinline__ Vec3 warp_centre(const Points& points) {
   const int lane = lane_index();
   Vec3 sample =
       points[centre_sample_row(lane % centre_sample_size, static_cast<int>(points.size()))];

@@ -8,6 +8,7 @@
 
 #include "core/frame.hpp"
 #include "core/gravity.hpp"
+#include "core/held_bodies.hpp"
 #include "core/shell_sums.hpp"
 #include "core/team.hpp"
 #include "kickdrift/particles.hpp"
@@ -76,6 +77,9 @@ class Backend {
 
   /// For `nested`, on the same processor and with the same team. They leave the stars alone.
   virtual std::unique_ptr<ShellSums> shell_sums(Precision precision) = 0;
+
+  /// For `nested` too, if it pays to keep bodies on this processor. Otherwise null.
+  virtual std::unique_ptr<HeldBodies> held_bodies(Precision /*precision*/) { return nullptr; }
 
   /// Waits for the work that is queued.
   virtual void synchronize() {}

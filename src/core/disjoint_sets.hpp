@@ -17,6 +17,11 @@ class DisjointSets {
     std::iota(parent_.begin(), parent_.end(), 0);
   }
 
+  std::size_t size() const { return parent_.size(); }
+
+  /// Makes a set of it again. The others of its old set must be reset too, or not be asked for.
+  void reset_member(std::uint32_t member) { parent_[member] = member; }
+
   std::uint32_t find(std::uint32_t member) {
     for (std::uint32_t parent = parent_of(member).load(relaxed); parent != member;) {
       const std::uint32_t above = parent_of(parent).load(relaxed);

@@ -22,7 +22,7 @@ struct OrbitShape {
   bool operator==(const OrbitShape&) const = default;
 };
 
-inline double mean_motion(double gm, double semi_major_axis) {
+KD_HOST_DEVICE inline double mean_motion(double gm, double semi_major_axis) {
   return std::sqrt(gm / semi_major_axis) / semi_major_axis;
 }
 
@@ -33,11 +33,13 @@ struct KeplerOrbit {
   Vec3 velocity;
 
   /// Per unit reduced mass.
-  double energy() const { return norm_squared(velocity) / 2 - gm / norm(separation); }
+  KD_HOST_DEVICE double energy() const {
+    return norm_squared(velocity) / 2 - gm / norm(separation);
+  }
   /// Positive only if the orbit is bound.
-  double semi_major_axis() const { return -gm / (2 * energy()); }
+  KD_HOST_DEVICE double semi_major_axis() const { return -gm / (2 * energy()); }
   /// NaN unless it is.
-  double frequency() const { return mean_motion(gm, semi_major_axis()); }
+  KD_HOST_DEVICE double frequency() const { return mean_motion(gm, semi_major_axis()); }
   /// Points to the pericentre.
   Vec3 eccentricity_vector() const {
     return cross(velocity, cross(separation, velocity)) / gm - separation / norm(separation);

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "kickdrift/vec3.hpp"
+
 /// The long-range part of a split force. A mass m at separation r pulls with m g(r) r, where
 ///
 ///     g = 1 / r^3                                    beyond the split radius h,
@@ -20,7 +22,7 @@ inline constexpr double central = 1 + c1 + c2 + c3;
 
 /// g at the squared separation `r2`, where Newton's is `newton`. An `inverse_radius` of zero gives
 /// no force.
-inline double force_factor(double r2, double inverse_radius, double newton) {
+KD_HOST_DEVICE inline double force_factor(double r2, double inverse_radius, double newton) {
   const double w2 = inverse_radius * inverse_radius;
   const double w3 = w2 * inverse_radius;
   const double depth = 1 - r2 * w2;

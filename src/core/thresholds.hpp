@@ -88,6 +88,9 @@ inline constexpr double typical_tide = 10;
 inline constexpr double largest_turn = 2e-3;
 /// A neighbour is left out if it turns it in a step by less than so many of the solver's errors.
 inline constexpr double least_turn_per_error = 10;
+/// The distant tide is sampled seldom, so one close body would count for far too long. On a GPU,
+/// whose radius is small, it leaves out those within the distance of about so many.
+inline constexpr double unsampled_neighbours = 16;
 /// A tide's energy is left out if it is under this share of what an interval may lose.
 inline constexpr double least_tidal_energy = 1e-4;
 
@@ -98,6 +101,8 @@ inline constexpr std::size_t largest_group = 10;
 /// Two bodies are left to the solver if kicks of their own pull would spoil more than this share of
 /// what an interval may lose.
 inline constexpr double least_group_error = 0.01;
+/// So are two stars that stay within this share of their radius, which would take many rungs.
+inline constexpr double lingering_share = 1.0 / 8;
 /// Two bodies that turn round each other within so many steps,
 inline constexpr double sudden_steps = 2;
 /// and by more than about this angle, take the same width.
@@ -174,9 +179,11 @@ inline constexpr double gpu_sum_cost = 1.0 / 500;
 /// With more pairs for each body, the back end's tiles are faster than a list.
 inline constexpr double most_listed = 8;
 inline constexpr double most_listed_on_gpu = 0.5;
-/// The host pays for each rung and a GPU's sums cost little, so there the step of more stars than
-/// this shrinks until the pairs of one rung can be listed.
-inline constexpr double most_for_one_rung = 2048;
+/// A GPU's sums cost little and the host pays for each neighbour. So there the step shrinks as the
+/// root of the stars over this number, until few bodies have one,
+inline constexpr double most_for_long_steps = 64;
+/// but by no more than this factor, where the sums take as long as the host.
+inline constexpr double most_shortening = 16;
 /// Sums take more digits if floats would add this share of what an interval may lose.
 inline constexpr double largest_rounding = 0.1;
 /// With fewer stars the energy is too small a sum to hide their rounding.

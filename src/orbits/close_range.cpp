@@ -151,6 +151,11 @@ CloseRange::CloseRange(std::span<const Life> lives, ClosePhysics physics)
   }
 }
 
+double CloseRange::relativistic_size() const {
+  constexpr double c = constants::speed_of_light;
+  return has_relativity_ ? widest_relativistic / (c * c) : 0;
+}
+
 ClosePair CloseRange::pair_of(const Orbit& orbit) const {
   if (!any() || orbit.is_pinned()) return {};
   Extent first = extents_[orbit.first];

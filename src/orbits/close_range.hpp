@@ -72,6 +72,13 @@ class CloseRange {
   bool any() const { return !extents_.empty(); }
   bool has_relativity() const { return has_relativity_; }
 
+  /// Without its mass.
+  Extent extent_of(std::uint32_t row) const {
+    return row < extents_.size() ? extents_[row] : Extent{};
+  }
+  /// For each unit of G M, the largest semi-latus rectum that relativity acts on.
+  double relativistic_size() const;
+
   /// For the parts of an orbit, if both are single stars.
   ClosePair pair_of(const Orbit& orbit) const;
   /// For those of a tree's outermost orbit, whatever they are.

@@ -42,7 +42,7 @@ add_test(NAME cuda_check_ptx
   COMMAND Python3::Interpreter ${PROJECT_SOURCE_DIR}/scripts/check-ptx --build ${PROJECT_BINARY_DIR})
 
 # What scripts/model-gpu runs. Its calls of kickdrift::make_backend go to model/backend.cpp.
-add_executable(model_gpu EXCLUDE_FROM_ALL model/backend.cpp model/main.cpp)
+add_executable(model_gpu EXCLUDE_FROM_ALL model/backend.cpp model/held_on_cpu.cpp model/main.cpp)
 target_link_libraries(model_gpu PRIVATE kickdrift_run kickdrift_gpu_standin nlohmann_json::nlohmann_json)
 target_link_options(model_gpu PRIVATE
   LINKER:--wrap=_ZN9kickdrift12make_backendERKNS_8HardwareERKNS_9ParticlesERKNS_7GravityE)

@@ -4,6 +4,8 @@
 #include <cmath>
 #include <cstdint>
 
+#include "kickdrift/vec3.hpp"
+
 namespace kickdrift {
 
 /// What decides whether a star collides, in any one system of units.
@@ -16,7 +18,7 @@ struct Extent {
 
 /// Two stars merge if they pass within this distance: the sum of their radii, the tidal radius
 /// beside a neutron star or a black hole, or 10 GM/c² for two such remnants.
-inline double contact_distance(const Extent& one, const Extent& other, double c) {
+KD_HOST_DEVICE inline double contact_distance(const Extent& one, const Extent& other, double c) {
   if (one.is_compact && other.is_compact) return 10 * (one.gm + other.gm) / (c * c);
   const double touching = one.radius + other.radius;
   if (!one.is_compact && !other.is_compact) return touching;

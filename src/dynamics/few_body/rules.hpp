@@ -45,6 +45,11 @@ struct Rules {
            thresholds::largest_waiting_tide * tolerated();
   }
 
+  /// Whether a body whose outermost orbit has this `frequency` cannot wait for the next interval.
+  bool must_part(const Body& body, double frequency) const {
+    return !is_fast(frequency, true) && holds_tide(body.orbits.back());
+  }
+
   double averaging_limit() const {
     return std::min(thresholds::averaged_tide_per_tolerance * tolerance,
                     thresholds::strongest_averaged_tide);

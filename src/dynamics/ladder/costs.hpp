@@ -13,5 +13,7 @@ inline constexpr double member = 14;
 inline constexpr double pair = 6;
 inline constexpr double passage = 15;
 inline constexpr double field_pull = 10;
+inline constexpr double held_call = 8000;  ///< A GPU's launches and copies, up to a wait.
+inline constexpr double lent_body = 20;
 inline constexpr double solver_call = 100;  ///< For each body.
 }  // namespace kickdrift::ladder::cost

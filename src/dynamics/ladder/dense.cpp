@@ -1,5 +1,6 @@
 // The passes of the ladder that go through the back end.
 #include "core/stopwatch.hpp"
+#include "dynamics/ladder/conditions.hpp"
 #include "dynamics/ladder/costs.hpp"
 #include "dynamics/ladder/ladder.hpp"
 
@@ -10,12 +11,14 @@ namespace {
 constexpr std::uint8_t is_wide = 1;  ///< Then it has all its pairs from above.
 constexpr std::uint8_t has_known_pair = 2;
 
+void fade(float& work) { work = work > 1 ? work / 2 : 0; }
+
 template <class Work>
-void timed(double* seconds, const Work& work) {
-  if (seconds == nullptr) return work();
+void timed(BackendTimes* times, double BackendTimes::*seconds, const Work& work) {
+  if (times == nullptr) return work();
   const Stopwatch stopwatch;
   work();
-  *seconds += stopwatch.seconds();
+  times->*seconds += stopwatch.seconds();
 }
 
 }  // namespace
@@ -26,22 +29,18 @@ void Ladder::forget_sums() {
 }
 
 void Ladder::list_top(double dt) {
-  residuals.reset(bodies.size());
   top_.outcome.regroupings.clear();
   has_swung_.assign(bodies.is_empty(bodies.pinned_slot()) ? 0 : bodies.size(), 0);
+  if (is_borrowing_) return borrow_top(dt);
+  residuals.reset(bodies.size());
   Rung& top = top_.rung;
   occupied_.count(bodies.size(), 4 * members_per_batch, 1, [&](std::uint32_t slot) {
-    recent_work_[slot] = recent_work_[slot] > 1 ? recent_work_[slot] / 2 : 0;
+    fade(recent_work_[slot]);
     return bodies.is_empty(slot) ? Partition::dropped : 0;
   });
   top.members.resize(occupied_.size_of(0));
   occupied_.place([&](std::uint32_t slot, std::uint8_t /*list*/, std::uint32_t place) {
-    top.members[place] = {.probe = bodies.position[slot],
-                          .gm = bodies.gm[slot],
-                          .slot = slot,
-                          .owes_field = !plan_.gravity.field.empty(),
-                          .has_orbits = bodies.has_orbits(slot),
-                          .velocity = bodies.velocity[slot]};
+    top.members[place] = member_in(bodies, slot, plan_);
   });
   // The sum at the end of the last step has sorted the bodies as a resumed run would here.
   if (!is_loaded_) load_dense(top);
@@ -50,9 +49,25 @@ void Ladder::list_top(double dt) {
     jerks_[depth].clear();
   }
 
-  choose_widths(bodies, plan_, /*to_move=*/dt != 0, top.members);
+  choose_widths(bodies, plan_.widths(/*to_move=*/dt != 0),
+                middle_of(bodies.position, bodies.velocity), top.members);
   search(top_, dt);
-  if (top_.grouping.share_widths(top, bodies, dt)) search(top_, dt);
+  top_.grouping.share_widths(top, bodies, dt);
+}
+
+void Ladder::borrow_top(double dt) {
+  Rung& top = top_.rung;
+  if (loans_.needs_load()) {
+    timed(times_, &BackendTimes::sums, [&] { loans_.load(); });
+    is_loaded_ = true;
+    sum_held({}, 0, nullptr);
+  }
+  timed(times_, &BackendTimes::search, [&] { loans_.borrow(frame, dt, top, summed_[0]); });
+  residuals.reset(bodies.size(), loans_.lent_slots());
+  for (const Member& member : top.members) fade(recent_work_[member.slot]);
+  top_work += cost::held_call;
+  top_.outcome.rung_work += cost::lent_body * static_cast<double>(top.members.size());
+  top_.grouping.share_widths(top, bodies, dt);
 }
 
 /// Gives a dense rung the pairs that it has not had from above.
@@ -76,17 +91,16 @@ void Ladder::search(Crowd& crowd, double dt) {
   points_.resize(count);
   motions_.resize(count);
   numbers_.resize(count);
-  const double reach = reach_of(0, 1, depth, plan_);
+  const ReachRule reaches = plan_.reaches(depth);
   for_each_index(count, members_per_batch, [&](std::size_t k) {
     const std::uint32_t slot = rung.members[k].slot;
     const double width = depth == 0 ? rung.members[k].width : 1;
-    const double size = bodies.scale[slot].size;
     points_[k] = bodies.position[slot];
     motions_[k] = bodies.velocity[slot];
-    numbers_[k] = width == 1 && size == 0 ? reach : reach_of(size, width, depth, plan_);
+    numbers_[k] = reaches.of(bodies.scale[slot].size, width);
     marks_[k] = depth > 0 && rung.members[k].width > 1 ? is_wide : 0;
   });
-  timed(times_ != nullptr ? &times_->search : nullptr,
+  timed(times_, &BackendTimes::search,
         [&] { sums_->find_pairs(points_, motions_, numbers_, dt, found_); });
   (depth == 0 ? top_work : crowd.outcome.rung_work) += cost::search * static_cast<double>(count);
   crowd.outcome.rung_work += cost::found_pair * static_cast<double>(found_.size());
@@ -115,38 +129,58 @@ void Ladder::load_dense(const Rung& rung) {
     points_[k] = bodies.position[rung.members[k].slot];
     numbers_[k] = rung.members[k].gm / plan_.gravity.constant;
   });
-  timed(times_ != nullptr ? &times_->sums : nullptr, [&] { sums_->load(numbers_, points_); });
+  timed(times_, &BackendTimes::sums, [&] { sums_->load(numbers_, points_); });
   is_loaded_ = true;
 }
 
-void Ladder::sum_dense(Crowd& crowd, double displacement, bool ends_top_step) {
+void Ladder::sum_held(std::span<const Member> lent, double displacement, const Closing* closing) {
+  if (!std::exchange(is_loaded_, true)) loans_.relist();
+  summed_[0].resize(lent.size());
+  is_summed_[0] = true;
+  loans_.moves.displacement = displacement;
+  sum_top(displacement, loans_.body_count(), cost::held_call,
+          [&](const FieldView& view) { return loans_.sum(view, lent, summed_[0], closing); });
+}
+
+/// Takes the frame's acceleration too. `work` is what the sum of `count` bodies costs beside pairs.
+template <class Sum>
+void Ladder::sum_top(double displacement, std::size_t count, double work, const Sum& sum) {
+  undisplaced_acceleration_ = frame.acceleration;
+  frame.update_forces(plan_.gravity, displacement, [&](const FieldView& view) {
+    FieldPower power;
+    timed(times_, &BackendTimes::sums, [&] { power = sum(view); });
+    return power;
+  });
+  if (times_ != nullptr) ++times_->sum_count;
+  const auto n = static_cast<double>(count);
+  if (has_kicked_) top_work += plan_.sum_cost * (cost::summed_pair * n * n / 2) + work;
+}
+
+/// There is a `closing` if the sum ends the top rung's step.
+void Ladder::sum_dense(Crowd& crowd, double displacement, const Closing* closing) {
   Rung& rung = crowd.rung;
   const int depth = rung.depth;
   const std::size_t count = rung.members.size();
   std::vector<Vec3>& summed = summed_[depth];
-  if (!is_summed_[depth] || displacement != 0) {
-    if (!is_loaded_ || (depth == 0 && ends_top_step)) load_dense(rung);
+  const bool is_due = !is_summed_[depth] || displacement != 0;
+  if (is_due && is_borrowing_) {
+    sum_held(rung.members, displacement, closing);
+  } else if (is_due) {
+    if (!is_loaded_ || (depth == 0 && closing != nullptr)) load_dense(rung);
     points_.resize(count);
     for_each_index(count, 4 * members_per_batch,
                    [&](std::size_t k) { points_[k] = rung.members[k].probe; });
     summed.resize(count);
     is_summed_[depth] = true;
-    const auto sum = [&](const FieldView* field) {
-      FieldPower power;
-      timed(times_ != nullptr ? &times_->sums : nullptr,
-            [&] { power = sums_->sum(shell_of(depth), field, points_, summed); });
-      return power;
-    };
     const auto n = static_cast<double>(count);
-    if (times_ != nullptr) ++times_->sum_count;
     if (depth == 0) {
-      undisplaced_acceleration_ = frame.acceleration;
-      frame.update_forces(plan_.gravity, displacement,
-                          [&](const FieldView& view) { return sum(&view); });
-      if (has_kicked_)
-        top_work += plan_.sum_cost * (cost::summed_pair * n * n / 2) + cost::summed_body * n;
+      sum_top(displacement, count, cost::summed_body * n, [&](const FieldView& view) {
+        return sums_->sum(shell_of(0), &view, points_, summed);
+      });
     } else {
-      sum(nullptr);
+      timed(times_, &BackendTimes::sums,
+            [&] { sums_->sum(shell_of(depth), nullptr, points_, summed); });
+      if (times_ != nullptr) ++times_->sum_count;
       crowd.outcome.rung_work += plan_.sum_cost * cost::shell_body * n + cost::summed_body * n;
     }
   }
@@ -172,9 +206,12 @@ Effort Ladder::turn_by_far_tides() {
   motions_.resize(rows_.size());
   std::ranges::transform(rows_, motions_.begin(), [&](std::uint32_t k) { return points_[k]; });
   far_tides_.resize(rows_.size());
-  const double nearest = plan_.listed_radius();
-  timed(times_ != nullptr ? &times_->sums : nullptr,
-        [&] { sums_->sum_tides(points_, motions_, nearest, far_tides_); });
+  const double nearest = std::max(plan_.listed_radius(), plan_.unsampled_radius);
+  timed(times_, &BackendTimes::sums, [&] {
+    is_borrowing_ ? loans_.held().sum_tides(motions_, nearest, far_tides_)
+                  : sums_->sum_tides(points_, motions_, nearest, far_tides_);
+  });
+  const std::size_t count = is_borrowing_ ? loans_.body_count() : top.members.size();
 
   // The solver has applied the tides within a group, however wide that is.
   known_collector_.collect(
@@ -184,7 +221,7 @@ Effort Ladder::turn_by_far_tides() {
         if (pair.is_whole() && norm(points_[pair.first] - points_[pair.second]) > nearest)
           wide.push_back({pair.first, pair.second});
       });
-  const Tides tides(top_, bodies, frame, plan_);
+  const Tides tides(top_, bodies, loans_, frame, plan_);
   return sum_over<Effort>(rows_.size(), 4, [&](std::size_t k, Effort& sum) {
     const std::uint32_t own = rows_[k];
     orbits::Tide tide{far_tides_[k].pull, {far_tides_[k].diagonal, far_tides_[k].across}};
@@ -197,7 +234,7 @@ Effort Ladder::turn_by_far_tides() {
     const std::uint32_t slot = top.members[own].slot;
     turn_by_far_tide(bodies.interior(slot), tide, time, plan_, sum);
     bodies.measure(slot);
-    sum.work += plan_.sum_cost * cost::distant_body * static_cast<double>(top.members.size());
+    sum.work += plan_.sum_cost * cost::distant_body * static_cast<double>(count);
   });
 }
 

@@ -69,6 +69,15 @@ bool is_plain(const Member& one, const Member& other, double inverse_radius, con
          spares(other, one.gm);
 }
 
+bool lingers(const Member& one, const Member& other, double inverse_radius, double dt) {
+  const Vec3 separation = other.probe - one.probe;
+  const auto is_near = [&](Vec3 offset) {
+    return norm_squared(inverse_radius * offset) < std::pow(thresholds::lingering_share, 2);
+  };
+  return is_near(separation) && is_near(separation + dt * (other.velocity - one.velocity)) &&
+         !one.has_orbits && !other.has_orbits;
+}
+
 /// How much a pair needs the solver. It does if this is over 1.
 double need_of(const Slots& bodies, std::uint32_t one, std::uint32_t other, double inverse_radius,
                double dt, const Plan& plan) {
@@ -95,49 +104,18 @@ double need_of(const Slots& bodies, std::uint32_t one, std::uint32_t other, doub
 
 }  // namespace
 
-void choose_widths(const Slots& bodies, const Plan& plan, bool to_move, std::span<Member> members) {
-  const double dt = plan.rules.step;
-  const double heavy_gm = thresholds::stiffest_pull * std::pow(plan.radius, 3) /
-                          (smooth_law::central * std::pow(dt, 2));
-  // A fast body keeps its radius when the guard halves the step, or its error would not fall.
-  const double crossing = to_move ? thresholds::fewest_crossing_steps * dt : 0;
-  const PhasePoint middle = middle_of(bodies.position, bodies.velocity);
+void choose_widths(const Slots& bodies, const WidthRule& rule, PhasePoint middle,
+                   std::span<Member> members) {
   for_each_index(members.size(), members_per_batch, [&](std::size_t k) {
     Member& member = members[k];
-    const std::uint32_t slot = member.slot;
-    double width = 1;
-    while (width * width * width * heavy_gm < bodies.gm[slot]) width *= 2;
-    const Vec3 velocity = bodies.velocity[slot] - middle.velocity;
-    // The error of sampling a passage goes as the mass, over the fifth power of the steps.
-    const double weight =
-        member.gm > 2 * plan.typical_gm ? std::pow(member.gm / (2 * plan.typical_gm), 0.2) : 1;
-    if (norm_squared(weight * crossing * velocity) > plan.radius * plan.radius) {
-      // In the tails, neighbours are fast together.
-      const double reach = weight * crossing * norm(velocity);
-      const double range = 2 * plan.length + reach;
-      if (closest_approach_squared(bodies.position[slot] - middle.position, dt * velocity) <
-          range * range) {
-        while ((width + 1) * plan.radius < 2 * reach) width *= 2;
-      }
-    }
-    member.width = bodies.widening[slot] == 0
-                       ? width
-                       : std::clamp(thresholds::widest, width,
-                                    std::ldexp(width, doublings_of(bodies.widening[slot])));
+    member.width =
+        rule.of(member.gm, member.probe - middle.position, member.velocity - middle.velocity,
+                doublings_of(bodies.widening[member.slot]));
   });
 }
 
-double reach_of(double size, double width, int rung, const Plan& plan) {
-  const double listed = plan.listed_radius();
-  const double own = width == 1 ? listed : (width + 1) * plan.radius_of(rung) - listed;
-  const double disturbing =
-      size * std::cbrt(thresholds::lightest_perturber / plan.rules.averaging_limit());
-  return thresholds::search_margin * std::max(own, std::min(2 * disturbing, plan.length) - listed) /
-         2;
-}
-
-bool Grouping::share_widths(Rung& rung, const Slots& bodies, double dt) {
-  const auto find = [&](std::size_t k, std::vector<Candidate>& found) {
+void Grouping::share_widths(Rung& rung, const Slots& bodies, double dt) {
+  const auto find = [&](std::size_t k, std::vector<RowPair>& found) {
     const Pair& pair = rung.pairs[k];
     const Member& one = rung.members[pair.first];
     const Member& other = rung.members[pair.second];
@@ -150,13 +128,56 @@ bool Grouping::share_widths(Rung& rung, const Slots& bodies, double dt) {
         swing.turn() < thresholds::sudden_turn) {
       return;
     }
-    found.emplace_back(one.width, pair.second);
-    found.emplace_back(other.width, pair.first);
+    found.push_back(one.width > other.width ? RowPair{pair.first, pair.second}
+                                            : RowPair{pair.second, pair.first});
   };
-  candidate_collector_.collect(rung.pairs.size(), pairs_per_batch, candidates_, find);
+  pair_collector_.collect(rung.pairs.size(), pairs_per_batch, sharing_, find);
+  if (sharing_.empty()) return;
+  std::ranges::sort(sharing_);
+  candidates_.clear();
+  for (const auto [wide, narrow] : sharing_)
+    candidates_.emplace_back(rung.members[wide].width, narrow);
   for (const auto& [width, k] : candidates_)
     rung.members[k].width = std::max(rung.members[k].width, width);
-  return !candidates_.empty();
+  share_neighbours(rung);
+}
+
+void Grouping::share_neighbours(Rung& rung) {
+  constexpr std::uint8_t gives = 1;
+  constexpr std::uint8_t takes = 2;
+  is_sharing_.assign(rung.members.size(), 0);
+  for (const auto [wide, narrow] : sharing_) {
+    is_sharing_[wide] |= gives;
+    is_sharing_[narrow] |= takes;
+  }
+  const auto offer = [&](std::uint32_t wide, std::uint32_t other, std::vector<RowPair>& found) {
+    if ((is_sharing_[wide] & gives) == 0) return;
+    for (const RowPair each : std::ranges::equal_range(sharing_, wide, {}, &RowPair::first)) {
+      if (each.second != other)
+        found.push_back({std::min(each.second, other), std::max(each.second, other)});
+    }
+  };
+  pair_collector_.collect(rung.pairs.size(), 4 * pairs_per_batch, offered_,
+                          [&](std::size_t k, std::vector<RowPair>& found) {
+                            offer(rung.pairs[k].first, rung.pairs[k].second, found);
+                            offer(rung.pairs[k].second, rung.pairs[k].first, found);
+                          });
+  pair_collector_.collect(rung.pairs.size(), 4 * pairs_per_batch, sharing_,
+                          [&](std::size_t k, std::vector<RowPair>& listed) {
+                            const Pair& pair = rung.pairs[k];
+                            if (((is_sharing_[pair.first] | is_sharing_[pair.second]) & takes) != 0)
+                              listed.push_back({pair.first, pair.second});
+                          });
+  std::ranges::sort(offered_);
+  std::ranges::sort(sharing_);
+  auto listed = sharing_.begin();
+  for (std::size_t k = 0; k < offered_.size(); ++k) {
+    const RowPair pair = offered_[k];
+    while (listed != sharing_.end() && *listed < pair) ++listed;
+    if ((k > 0 && pair == offered_[k - 1]) || (listed != sharing_.end() && *listed == pair))
+      continue;
+    rung.pairs.push_back({pair.first, pair.second, rung.unlisted, 0});
+  }
 }
 
 void Grouping::choose(Rung& rung, const Slots& bodies, double dt, const Plan& plan) {
@@ -179,9 +200,10 @@ void Grouping::choose(Rung& rung, const Slots& bodies, double dt, const Plan& pl
     pair.inner = 2 / ((one.width + other.width) * radius);
     // A group from above stays together if there is room: the solver may join its bodies.
     const bool was_whole = rung.depth > 0 && pair.outer == 0;
-    if (!was_whole && is_plain(one, other, pair.inner, bodies, dt, plan)) return;
+    const bool is_wanted = was_whole || lingers(one, other, pair.inner, dt);
+    if (!is_wanted && is_plain(one, other, pair.inner, bodies, dt, plan)) return;
     const double need = need_of(bodies, one.slot, other.slot, pair.inner, dt, plan);
-    if (need > 1 || was_whole) found.emplace_back(-need, k);
+    if (need > 1 || is_wanted) found.emplace_back(-need, k);
   };
   candidate_collector_.collect(rung.pairs.size(), pairs_per_batch / 2, candidates_, find);
   if (candidates_.empty()) return;
@@ -239,10 +261,13 @@ void Grouping::complete(Rung& rung) {
   }
 }
 
+double field_time(double dt, double tolerance) {
+  return thresholds::field_steps_per_radian * refinement_for(tolerance) * std::abs(dt);
+}
+
 bool is_hurried(const Field& field, PhasePoint point, std::optional<Vec3> pull, double dt,
                 double tolerance) {
-  const double steps = thresholds::field_steps_per_radian * refinement_for(tolerance);
-  const double time2 = steps * steps * dt * dt;
+  const double time2 = std::pow(field_time(dt, tolerance), 2);
   const Vec3 travel = dt * point.velocity;
   const double ahead = -dot(point.position, travel) / norm_squared(travel);
   Vec3 nearest = point.position + (ahead > 0 ? std::min(ahead, 1.0) : 0) * travel;

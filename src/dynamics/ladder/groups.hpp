@@ -6,24 +6,16 @@
 
 namespace kickdrift::ladder {
 
-/// Sets each body's width: how many times the rung's radius its own is. A pair's is the mean of its
-/// two. Those that are heavy, fast or have lately made errors are wider, and so pay for their own
-/// accuracy: the rough part of their force falls to rungs with shorter steps.
-///
-/// Speed counts only if they are `to_move`. The stars of binaries that are yet to be joined are so
-/// fast that each would list much of the cluster.
-void choose_widths(const Slots& bodies, const Plan& plan, bool to_move, std::span<Member> members);
-
-/// How far a body must search for the pairs of the rungs from `rung` down.
-double reach_of(double size, double width, int rung, const Plan& plan);
+void choose_widths(const Slots& bodies, const WidthRule& rule, PhasePoint middle,
+                   std::span<Member> members);
 
 /// A group is a few bodies whose pulls on each other a rung leaves whole, because its kicks could
 /// not follow them: they turn sharply round each other, or one disturbs the orbit of another.
 class Grouping {
  public:
   /// Two bodies that turn sharply round each other must be kicked alike by all others, or the error
-  /// is of first order. So they take the larger of their widths. Returns whether any has changed.
-  bool share_widths(Rung& rung, const Slots& bodies, double dt);
+  /// is of first order. So the narrower takes the width of the other, and its neighbours too.
+  void share_widths(Rung& rung, const Slots& bodies, double dt);
 
   /// Chooses the groups for a step of `dt`, and sets the inner radii of the pairs.
   void choose(Rung& rung, const Slots& bodies, double dt, const Plan& plan);
@@ -37,6 +29,7 @@ class Grouping {
  private:
   using Candidate = std::pair<double, std::uint32_t>;
 
+  void share_neighbours(Rung& rung);
   void join_candidates(const Rung& rung);
   void complete(Rung& rung);
 
@@ -45,9 +38,15 @@ class Grouping {
   std::vector<Candidate> candidates_;
   std::vector<RowPair> whole_;
   std::vector<RowPair> grouped_;  ///< Heads and their members.
+  std::vector<RowPair> sharing_;  ///< The wider member first.
+  std::vector<RowPair> offered_;
+  std::vector<std::uint8_t> is_sharing_;
   Collector<Candidate> candidate_collector_;
   Collector<RowPair> pair_collector_;
 };
+
+/// A step of `dt` follows the field if its pull takes this long to change.
+double field_time(double dt, double tolerance);
 
 /// Whether the static field's pull on a point changes too much in `dt`. `pull` is about as strong
 /// as that pull or stronger, if it is known.

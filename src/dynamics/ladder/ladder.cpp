@@ -1,5 +1,6 @@
 #include "dynamics/ladder/ladder.hpp"
 
+#include "dynamics/ladder/conditions.hpp"
 #include "dynamics/ladder/costs.hpp"
 
 namespace kickdrift::ladder {
@@ -7,10 +8,6 @@ namespace {
 
 /// By then a step is 1e-12 of the longest. A body that needs less has hit the centre of a field.
 constexpr int deepest_rung = 40;
-
-/// Of the three pulls of a step. The error of that extrapolation has no third derivative in it,
-/// which would damp every flyby a little.
-constexpr std::array trend_weights{0.5, -2.0, 1.5};
 
 /// Of the members of a rung: those that have yet to take the field, and those that leave it again.
 struct FieldShares {
@@ -64,14 +61,23 @@ class Ladder::Step {
       member.pull = {};
     });
     const bool is_dense = ladder_.is_dense(depth_);
-    if (is_dense) ladder_.sum_dense(crowd_, displacement, ends_top_step_ && kicks_ == 2);
+    if (is_dense && ends_top_step_ && kicks_ == 2) {
+      const Closing closing{ladder_.recipe_.operations.back().weight * dt_,
+                            may_predict() && !is_noisy()};
+      ladder_.sum_dense(crowd_, displacement, &closing);
+    } else if (is_dense) {
+      ladder_.sum_dense(crowd_, displacement);
+    }
     const std::span<const Pair> pairs = is_dense ? rung_.corrections : rung_.pairs;
     rung_.add_pulls(pairs, is_dense ? ladder_.shell_of(depth_) : Shell{});
     if (rung_.has_field) add_field(displacement);
   }
 
   void kick(double dt) {
-    if (depth_ == 0) ladder_.frame.kick(dt);
+    if (depth_ == 0) {
+      ladder_.frame.kick(dt);
+      ladder_.loans_.moves = {.kick = kicks_, .kick_dt = dt};
+    }
     // A trace needs the velocities before the kick. Mostly that of its own member is all.
     const bool is_plain = rung_.has_plain_traces;
     if (!is_plain) {
@@ -82,7 +88,7 @@ class Ladder::Step {
       if (is_plain) note_kick(rung_.traces[k], dt);
       Member& member = rung_.members[k];
       member.velocity = bodies_.velocity[member.slot] += dt * acceleration_of(member);
-      member.trend = (kicks_ == 0 ? Vec3{} : member.trend) + trend_weights[kicks_] * member.pull;
+      member.trend = trend_after(kicks_, member.trend, member.pull);
       member.needs = 0;
     });
     ++kicks_;
@@ -90,7 +96,10 @@ class Ladder::Step {
   }
 
   void drift(double duration) {
-    if (depth_ == 0) ladder_.frame.drift(duration);
+    if (depth_ == 0) {
+      ladder_.frame.drift(duration);
+      ladder_.loans_.moves.drift = duration;
+    }
     const bool is_dense = ladder_.is_dense(depth_);
     if (is_dense) ladder_.is_summed_[depth_] = false;
     Outcome& outcome = crowd_.outcome;
@@ -152,24 +161,34 @@ class Ladder::Step {
     const std::vector<Vec3>& jerks = ladder_.jerks_of(depth_);
     for_each_member([&](Member& member) { member.pull += dt_ / 2 * jerks[member.slot]; });
     if (depth_ == 0) {
+      ladder_.loans_.moves.look_ahead = dt_ / 2;
       ladder_.frame.update_forces(ladder_.plan_.gravity, 0,
                                   [](const FieldView&) { return FieldPower{}; });
     }
     return true;
   }
 
+  /// A changing field's work needs both sums.
+  bool may_predict() const {
+    const std::size_t count =
+        ladder_.is_borrowing_ ? ladder_.loans_.body_count() : rung_.members.size();
+    return count >= thresholds::fewest_for_prediction && ladder_.plan_.gravity.history.empty();
+  }
+
+  /// Whether the step is too short a part of a whole one to give a trend.
+  bool is_noisy() const {
+    const few_body::Rules& rules = ladder_.plan_.rules;
+    return std::ldexp(std::abs(dt_), depth_ + rules.halvings + 4) < rules.step;
+  }
+
   void keep_jerks() {
-    const Plan& plan = ladder_.plan_;
     std::vector<Vec3>& jerks = ladder_.jerks_of(depth_);
-    // A changing field's work needs both sums.
-    if (rung_.members.size() < thresholds::fewest_for_prediction || !plan.gravity.history.empty()) {
-      return jerks.clear();
-    }
-    if (std::ldexp(std::abs(dt_), depth_ + plan.rules.halvings + 4) < plan.rules.step)
-      return;  // Noise.
+    if (!may_predict()) return jerks.clear();
+    if (is_noisy()) return;
     jerks.resize(bodies_.size());
-    for_each_index(jerks.size(), 8 * members_per_batch, [&](std::size_t slot) {
-      if (bodies_.is_empty(slot)) jerks[slot] = {};
+    const std::span slots = ladder_.residuals.slots();
+    for_each_index(slots.size(), 8 * members_per_batch, [&](std::size_t k) {
+      if (bodies_.is_empty(slots[k])) jerks[slots[k]] = {};
     });
     for_each_member([&](const Member& member) { jerks[member.slot] = 2 / dt_ * member.trend; });
   }
@@ -207,11 +226,30 @@ class Ladder::Step {
   int kicks_ = 0;
 };
 
-void Ladder::begin(ShellSums& sums) {
+void Ladder::begin(ShellSums& sums, HeldBodies* held) {
   sums_ = &sums;
+  loans_.begin(held);
   summed_.resize(plan_.dense_rungs);
   jerks_.resize(plan_.dense_rungs);
   recent_work_.resize(bodies.size());
+  forget_sums();
+}
+
+std::vector<std::uint8_t>& Ladder::save() {
+  saved_frame_ = {frame.origin, frame.clock};
+  if (loans_.is_active()) return saved_.widening = bodies.widening;  // A loan keeps its own.
+  saved_.assign(bodies);
+  return saved_.widening;
+}
+
+void Ladder::rewind() {
+  if (loans_.is_active()) {
+    loans_.rewind();
+    bodies.widening = saved_.widening;
+  } else {
+    bodies.assign(saved_);
+  }
+  frame = saved_frame_;
   forget_sums();
 }
 
@@ -219,9 +257,15 @@ void Ladder::step(double dt) {
   top_.outcome.clear();
   top_work = 0;
   has_kicked_ = false;
+  is_borrowing_ = loans_.is_active();
   list_top(dt);
-  if (regroup_tidal()) list_top(dt);
+  if (regroup_tidal()) {
+    if (is_borrowing_) loans_.call_off();
+    list_top(dt);
+  }
   Step(*this, top_, frame.clock.time, true).take(dt);
+  held_rounding = is_borrowing_ ? loans_.held().errors().rounding : Rounding{};
+  if (is_borrowing_) residuals.add_held(loans_.held().errors());
   effort = std::move(top_.outcome.effort);
   rung_work = top_.outcome.rung_work;
   if (!top_.outcome.regroupings.empty() || std::isinf(plan_.radius)) restore_sum();
@@ -247,6 +291,21 @@ const Rung& Ladder::neighbours() {
   Crowd* crowd = &top_;
   while (is_dense(crowd->rung.depth + 1)) crowd = &crowd->first_below();
   return crowd->rung;
+}
+
+Vec3 Ladder::middle() const {
+  return is_borrowing_ ? loans_.middle() : middle_of(bodies.position, bodies.velocity).position;
+}
+
+Effort Ladder::end_step() {
+  Effort turning = turn_by_far_tides();
+  if (is_borrowing_) loans_.give_back(top_.rung.members);
+  return turning;
+}
+
+void Ladder::complete(std::vector<RowPair>& bound_pairs) {
+  loans_.fetch();
+  loans_.add_bound_pairs(bound_pairs);
 }
 
 /// Beside the point mass, the errors of stars that have changed bodies or are all one group are
@@ -286,8 +345,9 @@ void Ladder::prepare(Crowd& crowd, double time, double dt) {
   if (depth > 0) rung.unlisted = is_dense(depth) ? 1 / shell_of(depth).outer : applied;
   if (depth > 0 && depth + 1 == plan_.dense_rungs) search(crowd, dt);
   crowd.grouping.choose(rung, bodies, dt, plan_);
-  (depth == 0 ? top_work : crowd.outcome.rung_work) +=
-      cost::step * (depth == 0 ? 30 : 1) + cost::member * static_cast<double>(rung.members.size());
+  (depth == 0 ? top_work : crowd.outcome.rung_work) += cost::step * (depth == 0 ? 30 : 1);
+  (depth == 0 && !is_borrowing_ ? top_work : crowd.outcome.rung_work) +=
+      cost::member * static_cast<double>(rung.members.size());
   crowd.outcome.rung_work += cost::pair * static_cast<double>(rung.pairs.size());
   if (is_dense(depth)) rung.list_corrections(shell_of(depth));
   share_field(crowd, time, dt);
@@ -325,7 +385,7 @@ void Ladder::share_field(Crowd& crowd, double time, double dt) {
   rung.has_field = rung.leaves_field = false;
   if (!is_owed) return;
   const PhasePoint origin = origin_at(time);
-  if (depth == 0 && !is_summed_[0]) sum_dense(crowd, 0, false);
+  if (depth == 0 && !is_summed_[0]) sum_dense(crowd, 0);
   const auto judge = [&](std::size_t k, FieldShares& shares) {
     Member& member = rung.members[k];
     const std::uint32_t slot = member.slot;

@@ -18,13 +18,16 @@ class Ladder {
  public:
   /// `plan` and `team` must outlive it, and `times` may be null.
   Ladder(const Plan& plan, Team& team, BackendTimes* times)
-      : plan_(plan), team_(team), times_(times) {}
+      : plan_(plan), team_(team), times_(times), loans_(bodies, plan) {}
 
-  /// To be called when the bodies or the plan have been replaced. `sums` must outlive its use.
-  void begin(ShellSums& sums);
+  /// To be called when the bodies or the plan have been replaced. If there is `held`, the back end
+  /// keeps the bodies, and the top rung has only those that it lends. Both must outlive their use.
+  void begin(ShellSums& sums, HeldBodies* held);
 
-  /// One step of the top rung.
+  /// Before a step of the top rung: keeps what `rewind` goes back to, and returns its widening.
+  std::vector<std::uint8_t>& save();
   void step(double dt);
+  void rewind();
 
   /// Joins and parts the bodies where they are. `low` is what rounding took from the stars' places.
   void regroup(std::span<const Vec3> low);
@@ -32,16 +35,24 @@ class Ladder {
   /// After a step: the rung that lists all the bodies that were near each other,
   const Rung& neighbours();
 
-  /// and the turn of each body's orbit by all the others, where that is due.
-  Effort turn_by_far_tides();
+  /// where the middle of the cluster is,
+  Vec3 middle() const;
+
+  /// and the turn of each body's orbit by all the others, where that is due. That ends the step.
+  Effort end_step();
+
+  /// Between two steps: brings all the `bodies` up to date, and adds the bound pairs that the
+  /// `neighbours` have left out.
+  void complete(std::vector<RowPair>& bound_pairs);
 
   Slots bodies;
   Frame frame;
 
   // Of the last step.
   Effort effort;
-  double top_work = 0;   ///< Of the top rung's bodies,
-  double rung_work = 0;  ///< and of its pairs and all the other rungs.
+  double top_work = 0;     ///< Of the top rung's bodies,
+  double rung_work = 0;    ///< and of its pairs and all the other rungs.
+  Rounding held_rounding;  ///< Of the pairs that are not among the `neighbours`.
   Residuals residuals;
 
  private:
@@ -67,7 +78,12 @@ class Ladder {
   void list_top(double dt);
   void search(Crowd& crowd, double dt);
   void load_dense(const Rung& rung);
-  void sum_dense(Crowd& crowd, double displacement, bool ends_top_step);
+  void borrow_top(double dt);
+  void sum_dense(Crowd& crowd, double displacement, const Closing* closing = nullptr);
+  void sum_held(std::span<const Member> lent, double displacement, const Closing* closing);
+  template <class Sum>
+  void sum_top(double displacement, std::size_t count, double work, const Sum& sum);
+  Effort turn_by_far_tides();
   void forget_sums();
 
   // In tasks.cpp.
@@ -89,6 +105,10 @@ class Ladder {
   Team& team_;
   BackendTimes* times_;
   ShellSums* sums_ = nullptr;
+  Loans loans_;
+  bool is_borrowing_ = false;  ///< Whether the top rung has only the bodies that are lent.
+  Slots saved_;
+  Frame saved_frame_;
   const Recipe& recipe_ = *find_recipe("forward4");
 
   Crowd top_;

@@ -1,7 +1,5 @@
 #include "dynamics/ladder/neighbours.hpp"
 
-#include "core/smooth_law.hpp"
-#include "dynamics/ladder/conditions.hpp"
 #include "orbits/kepler.hpp"
 
 namespace kickdrift::ladder {
@@ -34,25 +32,24 @@ void note_flyby(const KeplerOrbit& orbit, RowPair rows, double second_gm, double
 
 void Neighbours::note(const Rung& rung, const Plan& plan, const StepEnd& end, Slots& bodies,
                       std::vector<RowPair>& bound_pairs, StepReport& report) {
-  const Vec3 middle = middle_of(bodies.position, bodies.velocity).position;
-  const double inverse_radius = 1 / plan.listed_radius();
-  const double rounding = 0x1p-25 * end.dt / plan.rules.tolerated();
-  const auto note_pair = [&](std::uint32_t one, std::uint32_t other, Part& part) {
+  const RoundingRule rounding = plan.rounding_in(end.dt);
+  const auto note_pair = [&](const Pair& pair, Part& part) {
+    const std::uint32_t one = rung.members[pair.first].slot;
+    const std::uint32_t other = rung.members[pair.second].slot;
     const KeplerOrbit orbit = bodies.orbit_of(one, other);
     const double distance = norm(orbit.separation);
     const double inverse_cube = 1 / (distance * distance * distance);
-    const double slope = std::min(
-        smooth_law::central * inverse_radius * inverse_radius * inverse_radius, 2 * inverse_cube);
-    const double variance = std::pow(rounding * bodies.gm[one] * bodies.gm[other] * slope, 2) *
-                            norm_squared(orbit.velocity);
-    part.errors.of_positions += variance * norm_squared(bodies.position[one] - middle);
-    part.errors.of_pulls += variance * 10 * distance * distance;
-    if (bodies.has_orbits(one)) part.tides.emplace_back(one, bodies.gm[other] * inverse_cube);
-    if (bodies.has_orbits(other)) part.tides.emplace_back(other, bodies.gm[one] * inverse_cube);
+    const auto [of_positions, of_pulls] =
+        rounding.of(orbit, bodies.gm[one] * bodies.gm[other], bodies.position[one] - end.middle);
+    part.errors += {0, of_positions, of_pulls};
+    if (bodies.has_orbits(one))
+      part.tides.emplace_back(pair.first, bodies.gm[other] * inverse_cube);
+    if (bodies.has_orbits(other))
+      part.tides.emplace_back(pair.second, bodies.gm[one] * inverse_cube);
     if (other == bodies.pinned_slot()) return;
     if (norm_squared(orbit.velocity) * distance < 2 * orbit.gm)
       return part.bound_pairs.push_back({one, other});
-    note_flyby(orbit, {one, other}, bodies.gm[other], end.time, end.dt, end.least_velocity_change,
+    note_flyby(orbit, {one, other}, bodies.gm[other], end.time, end.dt, plan.least_flyby,
                part.flybys);
   };
 
@@ -65,20 +62,21 @@ void Neighbours::note(const Rung& rung, const Plan& plan, const StepEnd& end, Sl
     part.flybys.clear();
     part.tides.clear();
     for (const Pair& pair : std::span(rung.pairs).subspan(first, last - first)) {
-      note_pair(rung.members[pair.first].slot, rung.members[pair.second].slot, part);
+      note_pair(pair, part);
     }
   });
 
   bound_pairs.clear();
-  tides_.assign(bodies.size(), 0);
+  tides_.assign(rung.members.size(), 0);
   for (const Part& part : std::span(parts_).first(blocks.size())) {
     report.errors += part.errors;
     bound_pairs.insert(bound_pairs.end(), part.bound_pairs.begin(), part.bound_pairs.end());
     report.flybys.insert(report.flybys.end(), part.flybys.begin(), part.flybys.end());
-    for (const auto& [slot, tide] : part.tides) tides_[slot] += tide;
+    for (const auto& [member, tide] : part.tides) tides_[member] += tide;
   }
-  for_each_index(bodies.size(), 4 * members_per_batch, [&](std::uint32_t slot) {
-    if (bodies.has_orbits(slot)) bodies.interior(slot).near_tide = tides_[slot];
+  for_each_index(rung.members.size(), 4 * members_per_batch, [&](std::size_t k) {
+    const Member& member = rung.members[k];
+    if (member.has_orbits) bodies.interior(member.slot).near_tide = tides_[k];
   });
 }
 

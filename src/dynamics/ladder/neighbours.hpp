@@ -13,7 +13,7 @@ class Neighbours {
   struct StepEnd {
     double time;
     double dt;
-    double least_velocity_change;  ///< Of a flyby that is noted, or zero for none.
+    Vec3 middle;  ///< Of the cluster.
   };
 
   /// Sets the `near_tide` of each body with orbits, and the errors of rounding and the flybys of
@@ -26,7 +26,7 @@ class Neighbours {
     Errors errors;
     std::vector<RowPair> bound_pairs;
     std::vector<Flyby> flybys;
-    std::vector<std::pair<std::uint32_t, double>> tides;  ///< By slot.
+    std::vector<std::pair<std::uint32_t, double>> tides;  ///< By member.
   };
 
   std::vector<Part> parts_;

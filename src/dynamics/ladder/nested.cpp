@@ -100,27 +100,37 @@ void Nested::enter(const State& state) {
     precision =
         tuning.halvings == 1 && precision == Precision::fp32 ? Precision::mixed : Precision::fp64;
   }
-  if (!sums_ || precision_ != precision) sums_ = backend_.shell_sums(precision);
+  if (!sums_ || precision_ != precision) {
+    sums_ = backend_.shell_sums(precision);
+    held_ = backend_.held_bodies(precision);
+  }
   precision_ = precision;
   plan_.rounding = plan_.rules.energy_scale * (precision == Precision::fp64
                                                    ? thresholds::least_residual
                                                    : thresholds::least_residual_of_floats);
   ladder_.bodies.load(state, constant, pinned_gm_);
   ladder_.frame = {state.stars.origin, state.clock};
-  ladder_.begin(*sums_);
+  // With more dense rungs, most bodies have neighbours in a step of the top one.
+  const bool holds = held_ && plan_.dense_rungs == 1 && std::isfinite(plan_.radius);
+  if (holds)
+    plan_.unsampled_radius =
+        tuning.length * std::cbrt(thresholds::unsampled_neighbours / (4 * massive));
+  ladder_.begin(*sums_, holds ? held_.get() : nullptr);
   bound_pairs_ = state.bound_pairs;
 }
 
 void Nested::leave(State& state) {
+  state.bound_pairs = bound_pairs_;
+  ladder_.complete(state.bound_pairs);
   ladder_.bodies.store(state);
   state.stars.origin = ladder_.frame.origin;
   state.clock = ladder_.frame.clock;
-  state.bound_pairs = bound_pairs_;
 }
 
 StepReport Nested::step(double dt, const State& now, bool may_stop) {
-  saved_.assign(ladder_.bodies);
-  const Frame start(ladder_.frame.origin, ladder_.frame.clock);
+  plan_.least_flyby = now.notes.least_velocity_change;
+  std::vector<std::uint8_t>& first_widening = ladder_.save();
+  const double start = ladder_.frame.clock.time;
   StepReport report;
   const auto work = [&] { return ladder_.effort.work + ladder_.top_work + ladder_.rung_work; };
   const auto take = [&](double share) {
@@ -130,24 +140,21 @@ StepReport Nested::step(double dt, const State& now, bool may_stop) {
   const auto take_again = [&](double share) {
     report.work += {work(), work(), 0, ladder_.top_work + ladder_.rung_work};
     if (!ladder_.effort.collisions.empty()) close_range_ = {now.lives, stepping_.close_physics};
-    ladder_.bodies.assign(saved_);
-    ladder_.frame = start;
-    ladder_.begin(*sums_);
+    ladder_.rewind();
     return take(share);
   };
 
   double excess = take(1);
   const double dearest = thresholds::dearest_repeat * work();
   for (int repeats = 0; repeats < thresholds::most_repeats && excess > 1 && work() <= dearest &&
-                        ladder_.residuals.widen_guilty(saved_.widening);
+                        ladder_.residuals.widen_guilty(first_widening);
        ++repeats) {
     excess = take_again(1);
   }
   if (const std::vector<Collision>& collisions = ladder_.effort.collisions;
       may_stop && !collisions.empty()) {
     const Collision first = std::ranges::min(collisions, {}, &Collision::time);
-    const double share =
-        std::max((1 + collision_slack) * (first.time - start.clock.time) / dt, 1e-9);
+    const double share = std::max((1 + collision_slack) * (first.time - start) / dt, 1e-9);
     if (share < 1 - collision_slack) {
       take_again(share);
       report.stopped_after = share;
@@ -159,18 +166,19 @@ StepReport Nested::step(double dt, const State& now, bool may_stop) {
       report.stopped_after.reset();
     }
   }
-  if (stepping_.times != nullptr) stepping_.times->memory_bytes = sums_->memory_bytes();
-  report.errors.residual = ladder_.residuals.total();
+  if (stepping_.times != nullptr)
+    stepping_.times->memory_bytes = sums_->memory_bytes() + (held_ ? held_->memory_bytes() : 0);
+  report.errors = {ladder_.residuals.total(), ladder_.held_rounding.of_positions,
+                   ladder_.held_rounding.of_pulls};
   report.roughest = ladder_.residuals.roughest();
   ladder_.residuals.adapt(ladder_.bodies.widening);
   report.effort = std::move(ladder_.effort);
   const double own = ladder_.top_work + ladder_.rung_work;
   const double needed = std::ldexp(ladder_.top_work, -plan_.rules.halvings);
   report.work += {own, 0, needed, own - needed};
-  neighbours_.note(ladder_.neighbours(), plan_,
-                   {ladder_.frame.clock.time, dt, now.notes.least_velocity_change}, ladder_.bodies,
-                   bound_pairs_, report);
-  report.effort += ladder_.turn_by_far_tides();
+  neighbours_.note(ladder_.neighbours(), plan_, {ladder_.frame.clock.time, dt, ladder_.middle()},
+                   ladder_.bodies, bound_pairs_, report);
+  report.effort += ladder_.end_step();
   return report;
 }
 

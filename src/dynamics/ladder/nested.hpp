@@ -36,13 +36,13 @@ class Nested final : public Method {
   Backend& backend_;
   Stepping stepping_;
   std::unique_ptr<ShellSums> sums_;
+  std::unique_ptr<HeldBodies> held_;
   Precision precision_ = Precision::fp64;  ///< Of those.
 
   Plan plan_;
   orbits::CloseRange close_range_;
   double pinned_gm_ = 0;
   Ladder ladder_;
-  Slots saved_;  ///< At the start of the step.
   Neighbours neighbours_;
   std::vector<RowPair> bound_pairs_;
 };

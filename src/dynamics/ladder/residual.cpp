@@ -17,6 +17,10 @@ bool widen(std::uint8_t& widening, double excess) {
   return before < most_doublings;
 }
 
+double tolerated_in_step(const Plan& plan) {
+  return std::max(std::ldexp(plan.rules.tolerated(), -plan.rules.halvings), plan.rounding);
+}
+
 }  // namespace
 
 // `State::widening` counts calm steps: each takes one off.
@@ -39,13 +43,44 @@ void Residuals::reset(std::size_t slots) {
   energy_.assign(slots, 0);
   tracer_energy_.assign(slots, 0);
   groups_.reset(slots);
+  slots_.resize(slots);
+  std::iota(slots_.begin(), slots_.end(), 0);
+  of_others_ = 0;
+}
+
+void Residuals::reset(std::size_t slots, std::span<const std::uint32_t> some) {
+  if (groups_.size() != slots) reset(slots);
+  slots_.clear();
+  for (const std::uint32_t slot : some) include(slot);
+  of_others_ = 0;
+}
+
+void Residuals::include(std::uint32_t slot) {
+  slots_.push_back(slot);
+  energy_[slot] = tracer_energy_[slot] = 0;
+  groups_.reset_member(slot);
+}
+
+void Residuals::add_held(const HeldErrors& errors) {
+  of_others_ = errors.residual;
+  for (const RoughBody& body : errors.rough) {
+    include(body.slot);
+    (body.is_tracer ? tracer_energy_ : energy_)[body.slot] = body.residual;
+    if (body.partner == body.slot) continue;
+    include(body.partner);
+    link(body.slot, body.partner);
+  }
+}
+
+double Residuals::calm_limit(const Plan& plan) {
+  return thresholds::calm_residual * tolerated_in_step(plan);
 }
 
 double Residuals::judge(const Plan& plan, double earlier) {
-  tolerated_ = std::max(std::ldexp(plan.rules.tolerated(), -plan.rules.halvings), plan.rounding);
-  double total = 0;
+  tolerated_ = tolerated_in_step(plan);
+  double total = of_others_;
   double worst_tracer = 0;
-  for (std::uint32_t slot = 0; slot < energy_.size(); ++slot) {
+  for (const std::uint32_t slot : slots_) {
     total += energy_[slot];
     worst_tracer = std::max(worst_tracer, std::abs(tracer_energy_[slot]));
     const std::uint32_t head = groups_.find(slot);
@@ -65,10 +100,9 @@ double Residuals::share_of(std::uint32_t slot) {
 
 bool Residuals::widen_guilty(std::vector<std::uint8_t>& widening) {
   double worst = 0;
-  for (std::uint32_t slot = 0; slot < widening.size(); ++slot)
-    worst = std::max(worst, share_of(slot));
+  for (const std::uint32_t slot : slots_) worst = std::max(worst, share_of(slot));
   bool has_widened = false;
-  for (std::uint32_t slot = 0; slot < widening.size(); ++slot) {
+  for (const std::uint32_t slot : slots_) {
     const double excess = share_of(slot) / std::min(thresholds::rough_residual, worst / 2);
     if (excess > 1) has_widened |= widen(widening[slot], excess);
   }
@@ -76,7 +110,8 @@ bool Residuals::widen_guilty(std::vector<std::uint8_t>& widening) {
 }
 
 void Residuals::adapt(std::vector<std::uint8_t>& widening) {
-  for_each_index(widening.size(), slots_per_batch, [&](std::uint32_t slot) {
+  for_each_index(slots_.size(), slots_per_batch, [&](std::size_t k) {
+    const std::uint32_t slot = slots_[k];
     const double share = share_of(slot);
     if (share > thresholds::rough_residual) {
       widen(widening[slot], 1);
@@ -93,11 +128,11 @@ NamedPair Residuals::roughest() {
   struct Worst : NamedPair {
     void operator+=(const Worst& other) { keep_worse(other); }
   };
-  return sum_over<Worst>(energy_.size() - 1, slots_per_batch,
-                         [&](std::uint32_t slot, Worst& worst) {
-                           const std::uint32_t head = groups_.find(slot);
-                           if (head != slot) worst.keep_worse({share_of(slot), head, slot});
-                         });
+  return sum_over<Worst>(slots_.size(), slots_per_batch, [&](std::size_t k, Worst& worst) {
+    const std::uint32_t slot = slots_[k];
+    const std::uint32_t head = groups_.find(slot);
+    if (head != slot && slot + 1 < energy_.size()) worst.keep_worse({share_of(slot), head, slot});
+  });
 }
 
 }  // namespace kickdrift::ladder

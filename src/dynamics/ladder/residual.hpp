@@ -5,6 +5,8 @@
 #include <vector>
 
 #include "core/disjoint_sets.hpp"
+#include "core/held_bodies.hpp"
+#include "core/step_errors.hpp"
 #include "dynamics/effort.hpp"
 #include "dynamics/ladder/plan.hpp"
 #include "dynamics/ladder/slots.hpp"
@@ -13,53 +15,14 @@ namespace kickdrift::ladder {
 
 inline constexpr std::uint32_t no_member = pinned_row;
 
-/// What the three kicks of one rung's step do to a body, or to one star if its body is replaced.
-///
-/// They give it the energy of their forces times its velocities at those instants. The rung's
-/// potential falls by the integral of the force along any path between its places. The residual is
-/// the difference. It is of fifth order in the step on a smooth path, and large on one that bends
-/// or goes round between the kicks. Two bodies that deflect each other have opposite first-order
-/// terms, so it is judged by groups.
-struct Trace {
+/// The work of the kicks on a body, or on one star if its body is replaced.
+struct Trace : KickWork {
   std::uint32_t member = 0;
   /// A tracer deflects nothing, so it is traced relative to this member, if it has a group.
   std::uint32_t partner = no_member;
   std::uint32_t slot = 0;
   bool is_of_body = true;
   double gm = 0;
-
-  /// `velocity` is the mean of those before and after the kick.
-  ///
-  /// The path is the parabola through the three places. With the pulls F and the ways d and e
-  /// between them, the integral along it is
-  ///
-  ///     (F0 + F2) (d + e) / 2 + 2/3 [(F1 - F0) e - (F2 - F1) d]
-  ///       = 4/9 (F0 + 2 F1) d + [(4 F1 - F0) / 6 + F2 / 2] (e - d / 3).
-  ///
-  /// In the second form, one place and one pull are all that must be kept between kicks.
-  void note(int kick, double dt, Vec3 position, Vec3 velocity, Vec3 pull) {
-    const Vec3 way = position - place_;
-    if (kick == 0) {
-      residual_ = 0;
-      place_ = position;
-      pull_ = pull;
-    } else if (kick == 1) {
-      residual_ -= 4.0 / 9 * dot(pull_ + 2 * pull, way);
-      place_ = position + way / 3;
-      pull_ = (4 * pull - pull_) / 6;
-    } else {
-      residual_ -= dot(pull_ + pull / 2, way);
-    }
-    residual_ += dt * dot(pull, velocity);
-  }
-
-  /// For each unit of mass, after the last kick.
-  double residual() const { return residual_; }
-
- private:
-  Vec3 place_;
-  Vec3 pull_;
-  double residual_ = 0;
 };
 
 /// Lets the star in `slot` go on from one member to another, with a trace of its own.
@@ -71,6 +34,11 @@ void hand_over(std::vector<Trace>& traces, std::uint32_t slot, double gm, std::u
 class Residuals {
  public:
   void reset(std::size_t slots);
+  /// The same if only `some` of the slots are on the host.
+  void reset(std::size_t slots, std::span<const std::uint32_t> some);
+  std::span<const std::uint32_t> slots() const { return slots_; }
+  /// Takes note of the others' after the step.
+  void add_held(const HeldErrors& errors);
   /// Times G.
   void add(std::uint32_t slot, double energy) { energy_[slot] += energy; }
   double of(std::uint32_t slot) const { return energy_[slot]; }
@@ -85,6 +53,9 @@ class Residuals {
     parcel.carry(energy_[slot], tracer_energy_[slot], head);
     if (head != slot) link(slot, head);
   }
+
+  /// A group's that is under this, times G, changes no width.
+  static double calm_limit(const Plan& plan);
 
   /// Adds them up by groups, and returns the step's error over what it may be, after the `earlier`
   /// ones of its interval. Those and the `total` are in tolerances.
@@ -102,8 +73,11 @@ class Residuals {
   NamedPair roughest();
 
  private:
+  void include(std::uint32_t slot);
   double share_of(std::uint32_t slot);
 
+  std::vector<std::uint32_t> slots_;  ///< Those that count.
+  double of_others_ = 0;
   std::vector<double> energy_;
   std::vector<double> tracer_energy_;
   DisjointSets groups_;

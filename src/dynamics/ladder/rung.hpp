@@ -45,6 +45,16 @@ struct alignas(64) Member {
   Vec3 trend;  ///< From this step's pulls: how much the next half step will add to the last.
 };
 
+/// On the top rung.
+inline Member member_in(const Slots& bodies, std::uint32_t slot, const Plan& plan) {
+  return {.probe = bodies.position[slot],
+          .gm = bodies.gm[slot],
+          .slot = slot,
+          .owes_field = !plan.gravity.field.empty(),
+          .has_orbits = bodies.has_orbits(slot),
+          .velocity = bodies.velocity[slot]};
+}
+
 /// No nearer than this, squared, do two members come within `duration`. It takes no division.
 inline double least_distance2(const Member& one, const Member& other, double duration) {
   const Vec3 travel = duration * (other.velocity - one.velocity);

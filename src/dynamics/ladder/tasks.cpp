@@ -32,6 +32,7 @@ void find_new_bodies(std::span<const Body> solved, const std::vector<Collision>&
 
 void Ladder::regroup(std::span<const Vec3> low) {
   top_.outcome.clear();
+  is_borrowing_ = false;
   list_top(0);
   const Rung& top = top_.rung;
   top_.grouping.choose(top_.rung, bodies, plan_.rules.step, plan_);
@@ -51,8 +52,8 @@ bool Ladder::regroup_tidal() {
   Rung& top = top_.rung;
   const auto find_slow = [&](std::uint32_t k, std::vector<std::uint32_t>& due) {
     const Member& member = top.members[k];
-    if (member.has_orbits && !plan_.rules.is_fast(bodies.scale[member.slot].frequency, true) &&
-        plan_.rules.holds_tide(bodies.interior(member.slot).orbits.back())) {
+    if (member.has_orbits &&
+        plan_.rules.must_part(bodies.interior(member.slot), bodies.scale[member.slot].frequency)) {
       due.push_back(k);
     }
   };
@@ -185,8 +186,8 @@ void Ladder::solve(const Crowd& crowd, Task& task, double time, double duration,
   outcome.clear();
   double residual = 0;
   try {
-    residual = few_body::solve(group, time, duration, rules, Tides(crowd, bodies, frame, plan_),
-                               outcome.effort);
+    residual = few_body::solve(group, time, duration, rules,
+                               Tides(crowd, bodies, loans_, frame, plan_), outcome.effort);
   } catch (const Impasse& impasse) {
     outcome.impasse = impasse;
     return;

@@ -15,8 +15,9 @@ double precession_rate(const Body& body, const Plan& plan) {
   return stars.is_newtonian() ? 0 : stars.precession_rate(body.orbits.back().kepler.elements());
 }
 
-Tides::Tides(const Crowd& crowd, const Slots& bodies, const Frame& frame, const Plan& plan)
-    : crowd_(crowd), bodies_(bodies), frame_(frame), plan_(plan) {}
+Tides::Tides(const Crowd& crowd, const Slots& bodies, Loans& loans, const Frame& frame,
+             const Plan& plan)
+    : crowd_(crowd), bodies_(bodies), loans_(loans), frame_(frame), plan_(plan) {}
 
 const Field& Tides::field() const {
   std::call_once(has_field_, [&] { field_ = plan_.gravity.field_at(frame_.clock); });
@@ -61,6 +62,7 @@ double Tides::tidal_energy(const Body& body, double time, const Rows& group) con
   }
   thread_local PointMasses others;
   crowd_.look_round(time, {slots.data(), slots.size()}, plan_, others);
+  loans_.add_held(time, others);
   return energy_in_tide(body, {others, 0, others.size()}, origin_at(time), field());
 }
 
@@ -84,12 +86,16 @@ bool has_tidal_energy(const Body& body, const Plan& plan) {
                                   thresholds::least_tidal_energy * plan.rules.tolerated();
 }
 
-bool is_far_tide_due(const Slots& bodies, std::uint32_t slot, double time, const Plan& plan) {
+double far_tide_patience(const Slots& bodies, std::uint32_t slot, const Plan& plan) {
   const Body& body = bodies.interior(slot);
   const OrbitScale& scale = bodies.scale[slot];
   const double lever = scale.is_pinned ? plan.length / scale.size : 1;
   const double tide = std::max(body.far_tide, lever * plan.rules.typical_tide);
-  return tide * std::abs(time - body.far_time) > largest_turn(plan) * scale.frequency;
+  return largest_turn(plan) * scale.frequency / tide;
+}
+
+bool is_far_tide_due(const Slots& bodies, std::uint32_t slot, double time, const Plan& plan) {
+  return std::abs(time - bodies.interior(slot).far_time) > far_tide_patience(bodies, slot, plan);
 }
 
 void turn_by_far_tide(Body& body, const Tide& tide, double time, const Plan& plan, Effort& effort) {

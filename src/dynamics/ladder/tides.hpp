@@ -6,13 +6,15 @@
 #include "core/frame.hpp"
 #include "dynamics/few_body/encounter.hpp"
 #include "dynamics/ladder/crowd.hpp"
+#include "dynamics/ladder/loans.hpp"
 
 namespace kickdrift::ladder {
 
 class Tides final : public few_body::Surroundings {
  public:
-  /// For the groups of a `crowd`. All four must outlive it.
-  Tides(const Crowd& crowd, const Slots& bodies, const Frame& frame, const Plan& plan);
+  /// For the groups of a `crowd`. All must outlive it.
+  Tides(const Crowd& crowd, const Slots& bodies, Loans& loans, const Frame& frame,
+        const Plan& plan);
 
   double field_tide(Vec3 position, double time) const override;
   double tidal_energy(const Body& body, double time, const orbits::Rows& group) const override;
@@ -26,6 +28,7 @@ class Tides final : public few_body::Surroundings {
 
   const Crowd& crowd_;
   const Slots& bodies_;
+  Loans& loans_;
   const Frame& frame_;
   const Plan& plan_;
   mutable std::once_flag has_field_;
@@ -50,6 +53,9 @@ double largest_turn(const Plan& plan);
 
 /// Of the pericentre of a body's outermost orbit, by relativity.
 double precession_rate(const Body& body, const Plan& plan);
+
+/// For so long after it was sampled, the tide of distant bodies may be left to wait.
+double far_tide_patience(const Slots& bodies, std::uint32_t slot, const Plan& plan);
 
 /// Whether it is time to turn a body by the tide of all that is too far for a `Passage`.
 bool is_far_tide_due(const Slots& bodies, std::uint32_t slot, double time, const Plan& plan);

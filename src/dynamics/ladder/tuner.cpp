@@ -1,5 +1,7 @@
 #include "dynamics/ladder/tuner.hpp"
 
+#include <numbers>
+
 #include "core/smooth_law.hpp"
 #include "core/thresholds.hpp"
 #include "dynamics/ladder/conditions.hpp"
@@ -27,16 +29,21 @@ double steps_per_radius(const Tuning& tuning, const Stepping& stepping) {
   return std::max(steps_per_top_radius * refinement_for(tolerance), fewest_crossing_steps);
 }
 
+/// How many times shorter the steps are than on a CPU. The intervals are as long as there.
+double shortening_of(const Particles& stars, const Stepping& stepping) {
+  if (!stepping.freedom.on_gpu) return 1;
+  const double wanted = std::sqrt(static_cast<double>(stars.size()) / most_for_long_steps);
+  return power_of_two_under(std::clamp(std::numbers::sqrt2 * wanted, 1.0, most_shortening));
+}
+
 /// The step to start from, in the run's units.
 double natural_step(const Particles& stars, const Conditions& conditions,
                     const Stepping& stepping) {
   const double time = conditions.units.length / conditions.speed;
   if (!std::isfinite(time)) return 0x1p40 * stepping.henon.time();  // A lone multiple has none.
   if (stars.size() > handful) {
-    const auto n = static_cast<double>(stars.size());
-    const double crowding =
-        stepping.freedom.on_gpu ? std::cbrt(std::max(1.0, n / most_for_one_rung)) : 1;
-    return time / (steps_per_crossing * crowding * refinement_for(stepping.tolerance.value()));
+    return time / (steps_per_crossing * shortening_of(stars, stepping) *
+                   refinement_for(stepping.tolerance.value()));
   }
   // A few of them in a tight encounter must not set the pace.
   return std::max(time / 8,
@@ -200,6 +207,7 @@ void retune(const Moment& now, const Field& field, const Stepping& stepping, Sta
 
   const int earlier = tuning.exponent;
   double steps =
+      shortening_of(stars, stepping) *
       std::min(stars.size() > handful ? steps_per_interval : 1, stepping.longest_interval);
   // The processes do not wait longer for a long step that the user gave.
   if (!tuning.freedom.of_step)

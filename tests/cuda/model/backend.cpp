@@ -5,6 +5,8 @@
 #include "core/critical_path.hpp"
 #include "kernels/cpu/cpu_backend.hpp"
 #include "kernels/cuda/cuda_backend.hpp"
+#include "kernels/cuda/held_bodies.cuh"
+#include "model/held_on_cpu.hpp"
 #include "standin/standin.hpp"
 
 namespace kickdrift::model {
@@ -144,6 +146,118 @@ class ModelledSums final : public ShellSums {
   Samples samples_;
 };
 
+/// Now and then the card is given the bodies and takes part in a step. Its sums are wrong, since
+/// most of their blocks are left out, but it has the right bodies to move and to lend.
+class ModelledHeld final : public HeldBodies {
+ public:
+  ModelledHeld(std::unique_ptr<HeldBodies> cpu, std::unique_ptr<HeldBodies> cuda)
+      : cpu_(std::move(cpu)), cuda_(std::move(cuda)) {}
+
+  void load(std::span<const HeldBody> bodies, std::size_t slots) override {
+    const Aside aside;
+    cpu_->load(bodies, slots);
+    slots_ = slots;
+    listed_.clear();
+    for (const HeldBody& body : bodies) listed_.push_back(body.slot);
+    is_following_ = false;
+    books().others += rare_.of({'l', 0, false}, [&] { cuda_->load(bodies, slots); });
+  }
+
+  void relist(std::span<const std::uint32_t> slots, std::span<const double> gm) override {
+    const Aside aside;
+    cpu_->relist(slots, gm);
+    listed_.assign(slots.begin(), slots.end());
+    is_following_ = false;
+    books().others += rare_.of({'r', 0, false}, [&] { cuda_->relist(slots, gm); });
+  }
+
+  FieldPower sum(const Moves& moves, double radius, const FieldView& field,
+                 std::span<const LentProbe> lent, std::span<Vec3> pulls,
+                 const Closing* closing) override {
+    const Aside aside;
+    const auto call = [&] { cuda_->sum(moves, radius, field, lent, pulls, closing); };
+    if (!std::exchange(has_summed_, true)) {
+      call();
+      sum_costs_.fill(cost_of(call));
+    }
+    Cost& cost = sum_costs_[closing != nullptr ? 1 : 0];
+    if (is_following_) cost = cost_of(call);
+    books().forces += cost;
+    return cpu_->sum(moves, radius, field, lent, pulls, closing);
+  }
+
+  void lend(const HeldStep& step, Loan& loan) override {
+    const Aside aside;
+    constexpr int steps_per_sample = 97;
+    is_following_ = steps_++ % steps_per_sample == 0;
+    if (is_following_) sample_loan(step, loan);
+    books().others += loan_cost_;
+    if (steps_ % gpu::steps_per_sort == 0) books().others += sort_cost_;
+    cpu_->lend(step, loan);
+    books().lent_bodies += static_cast<double>(loan.bodies.size());
+  }
+
+  const HeldErrors& errors() override { return cpu_->errors(); }
+
+  void sum_tides(std::span<const Vec3> places, double nearest,
+                 std::span<DistantPull> tides) override {
+    const Aside aside;
+    books().others += rare_.of({'t', std::bit_width(places.size()), false},
+                               [&] { cuda_->sum_tides(places, nearest, tides); });
+    cpu_->sum_tides(places, nearest, tides);
+  }
+
+  void take_back(std::span<const HeldBody> lent) override {
+    const Aside aside;
+    cpu_->take_back(lent);
+    is_following_ = false;
+  }
+
+  void fetch(std::vector<HeldBody>& bodies) override {
+    const Aside aside;
+    books().others += rare_.of({'f', 0, false}, [&] { cuda_->fetch(bodies); });
+    cpu_->fetch(bodies);
+  }
+
+  std::uint64_t memory_bytes() const override { return cuda_->memory_bytes(); }
+
+ private:
+  /// The first loan makes the arrays grow, and the second sorts.
+  void sample_loan(HeldStep step, Loan& loan) {
+    step.calm_residual = HUGE_VAL;
+    std::vector<HeldBody> by_slot;
+    cpu_->fetch(by_slot);
+    std::vector<HeldBody> bodies;
+    for (const std::uint32_t slot : listed_) bodies.push_back(by_slot[slot]);
+    const auto lend_afresh = [&] {
+      cuda_->load(bodies, slots_);
+      cuda_->fetch(by_slot);
+      return cost_of([&] { cuda_->lend(step, loan); });
+    };
+    lend_afresh();
+    sort_cost_ = lend_afresh();
+    sort_cost_ -= cost_of([&] { cuda_->lend(step, loan); });
+    bodies.clear();
+    for (const LentBody& lent : loan.bodies) bodies.push_back(by_slot[lent.slot]);
+    loan_cost_ = cost_of([&] {
+      cuda_->take_back(bodies);
+      cuda_->lend(step, loan);
+    });
+  }
+
+  std::unique_ptr<HeldBodies> cpu_;
+  std::unique_ptr<HeldBodies> cuda_;
+  std::size_t slots_ = 0;
+  std::vector<std::uint32_t> listed_;
+  int steps_ = 0;
+  bool is_following_ = false;
+  bool has_summed_ = false;
+  Samples rare_;
+  Cost loan_cost_;
+  Cost sort_cost_;
+  std::array<Cost, 2> sum_costs_;  ///< Within a step, and at its end.
+};
+
 /// For `nested`, which asks a back end only for potentials and for its sums over shells.
 class ModelledBackend final : public Backend {
  public:
@@ -161,6 +275,11 @@ class ModelledBackend final : public Backend {
   std::unique_ptr<ShellSums> shell_sums(Precision precision) override {
     return std::make_unique<ModelledSums>(cpu_->shell_sums(precision),
                                           cuda_->shell_sums(precision));
+  }
+  std::unique_ptr<HeldBodies> held_bodies(Precision precision) override {
+    return std::make_unique<ModelledHeld>(
+        hold_on_cpu(cpu_->shell_sums(precision), gravity().constant),
+        cuda_->held_bodies(precision));
   }
   std::uint64_t memory_bytes() const override { return cuda_->memory_bytes(); }
   std::vector<Vec3> accelerations() override { refuse(); }
@@ -199,14 +318,14 @@ class ModelledBackend final : public Backend {
 
 }  // namespace
 
-Cost& Cost::operator+=(const Cost& more) {
-  launches += more.launches;
-  copies += more.copies;
-  waits += more.waits;
-  bytes += more.bytes;
-  host_seconds += more.host_seconds;
-  for (std::size_t k = 0; k < cards.size(); ++k) kernel_seconds[k] += more.kernel_seconds[k];
-  return *this;
+void Cost::add(const Cost& more, double times) {
+  launches += times * more.launches;
+  copies += times * more.copies;
+  waits += times * more.waits;
+  bytes += times * more.bytes;
+  host_seconds += times * more.host_seconds;
+  for (std::size_t k = 0; k < cards.size(); ++k)
+    kernel_seconds[k] += times * more.kernel_seconds[k];
 }
 
 Books& books() {

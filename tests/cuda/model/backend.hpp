@@ -25,7 +25,9 @@ struct Cost {
   double host_seconds = 0;                            ///< In the back end's own code.
   std::array<double, cards.size()> kernel_seconds{};  ///< On each card.
 
-  Cost& operator+=(const Cost& more);
+  void add(const Cost& more, double times);
+  void operator+=(const Cost& more) { add(more, 1); }
+  void operator-=(const Cost& less) { add(less, -1); }
 };
 
 /// Of the calls so far.
@@ -33,6 +35,7 @@ struct Books {
   Cost forces;
   Cost potentials;
   Cost others;
+  double lent_bodies = 0;  ///< Summed over the steps.
 };
 
 Books& books();

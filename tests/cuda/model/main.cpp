@@ -45,6 +45,7 @@ Json count(const Setup& setup, const Hardware& hardware, std::uint64_t steps,
           {"clock_duration", duration},
           {"host_work", host.work},
           {"host_span", host.span},
+          {"lent_bodies", model::books().lent_bodies},
           {"forces", json_of(model::books().forces)},
           {"potentials", json_of(model::books().potentials)},
           {"others", json_of(model::books().others)}};
