@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <bit>
 
+#include "kernels/cuda/jobs.cuh"
+
 namespace kickdrift::gpu {
 namespace {
 
@@ -11,6 +13,28 @@ constexpr std::size_t smallest_tray = std::size_t{1} << 16U;
 
 void enqueue_copy(void* to, const void* from, std::size_t bytes, cudaMemcpyKind direction) {
   check(cudaMemcpyAsync(to, from, bytes, direction, Stream::current()), "copying");
+}
+
+/// Between a tray and its twin. In a shared launch the card reads or writes the pinned one itself.
+struct CopyTray : ForEach {
+  struct alignas(alignment) Piece {
+    std::uint64_t words[2];
+  };
+
+  Piece* to;
+  const Piece* from;
+  std::size_t count;
+  cudaMemcpyKind direction;
+
+  __device__ void operator()() const {
+    if (item_index() < count) to[item_index()] = from[item_index()];
+  }
+};
+
+void copy_alone(const void* job, const Grid& /*grid*/, cudaStream_t stream) {
+  const CopyTray& copy = static_cast<const Job<CopyTray>*>(job)->work;
+  check(cudaMemcpyAsync(copy.to, copy.from, copy.count * alignment, copy.direction, stream),
+        "copying");
 }
 
 }  // namespace
@@ -41,7 +65,13 @@ void Trays::copy_new_pieces(cudaMemcpyKind direction) {
     char* from = tray.on_host.get() + tray.copied;
     char* to = tray.on_card.data().get() + tray.copied;
     if (direction == cudaMemcpyDeviceToHost) std::swap(from, to);
-    enqueue_copy(to, from, tray.used - tray.copied, direction);
+    const std::size_t count = (tray.used - tray.copied) / alignment;
+    add_job<CopyTray, copy_alone>(grid_for_each(count),
+                                  {{},
+                                   reinterpret_cast<CopyTray::Piece*>(to),
+                                   reinterpret_cast<const CopyTray::Piece*>(from),
+                                   count,
+                                   direction});
     tray.copied = tray.used;
   }
 }

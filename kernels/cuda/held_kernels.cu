@@ -1,6 +1,6 @@
 #include "kernels/cuda/held_kernels.cuh"
 
-#include "kernels/cuda/algorithms.cuh"
+#include "kernels/cuda/jobs.cuh"
 #include "kernels/cuda/warp.cuh"
 
 namespace kickdrift::gpu {
@@ -8,101 +8,134 @@ namespace {
 
 // In a loop over both, the members and the bodies from the host are never the same.
 
-struct TakeBack {
+struct TakeBack : ForEach {
   held::Arrays all;
   DeviceSpan<const HeldBody> bodies;
 
-  __device__ void operator()(std::uint32_t k) const {
-    held::keep_step(all, k);
+  __device__ void operator()() const {
+    const std::size_t k = item_index();
+    if (k < all.count) held::keep_step(all, k);
     if (k < bodies.size()) held::receive(all, bodies[k]);
   }
 };
 
-__global__ void choose_widths(held::Arrays all, HeldStep step, DeviceSpan<Tally> tally) {
-  const PhasePoint middle{warp_centre(held::Column<true>{all}),
-                          warp_centre(held::Column<false>{all})};
-  const std::size_t k = item_index();
-  if (k < all.count) held::prepare_search(all, step, middle, k);
-  if (k == 0) tally[0] = {0, 0, middle.position};
-}
+struct ChooseWidths : ForEach {
+  held::Arrays all;
+  HeldStep step;
+  DeviceSpan<Tally> tally;
 
-__global__ void cast_members(held::Arrays all, HeldStep step, DeviceSpan<Tally> tally,
-                             DeviceSpan<LentBody> lent) {
-  const std::size_t k = item_index();
-  if (k >= all.count || !held::cast(all, step, k)) return;
-  const std::size_t place = atomicAdd(&tally[0].lent, 1ULL);
-  if (place < lent.size()) lent[place] = held::lent_form(all, k);
-}
-
-__global__ void move_members(held::Arrays all, Moves moves, Vec3 net_pull, double radius,
-                             DeviceSpan<const LentProbe> lent) {
-  const std::size_t k = item_index();
-  if (k < all.count) held::move(all, moves, net_pull, radius, k);
-  if (k < lent.size()) held::place_lent(all, lent[k], k);
-}
-
-__global__ void note_sums(held::Arrays all, held::Found found, DeviceSpan<Vec3> lent_pulls,
-                          DeviceSpan<held::Load> loads) {
-  const std::size_t k = item_index();
-  if (k / warp_size >= loads.size()) return;  // Whole warps leave.
-  held::Load load;
-  if (k < all.count) load = held::note_sum(all, found, lent_pulls.data(), lent_pulls.size(), k);
-  load.force = warp_sum(load.force);
-  load.mass = warp_sum(load.mass);
-  if (found.powers != nullptr)
-    load.power = {warp_sum(load.power.rate), warp_sum(load.power.carried_pull)};
-  if (lane_index() == 0) loads[k / warp_size] = load;
-}
-
-__global__ void close_steps(held::Arrays all, HeldStep step, Closing closing, Vec3 middle,
-                            DeviceSpan<const held::Load> loads,
-                            DeviceSpan<held::Account> accounts) {
-  const std::size_t k = item_index();
-  if (k / warp_size >= accounts.size()) return;  // Whole warps leave.
-  Vec3 force;
-  double mass = 0;
-  for (std::size_t part = lane_index(); part < loads.size(); part += warp_size) {
-    force += loads[part].force;
-    mass += loads[part].mass;
+  __device__ void operator()() const {
+    const PhasePoint middle{warp_centre(held::Column<true>{all}),
+                            warp_centre(held::Column<false>{all})};
+    const std::size_t k = item_index();
+    if (k < all.count) held::prepare_search(all, step, middle, k);
+    if (k == 0) tally[0] = {0, 0, middle.position};
   }
-  const Vec3 net_pull = from_lane(held::net_pull_of(warp_sum(force), warp_sum(mass)), 0);
-  held::Account own;
-  if (k < all.count) own = held::close_step(all, step, closing, net_pull, middle, k);
-  const held::Account sum{warp_sum(own.residual),
-                          warp_sum(own.rough_count),
-                          {warp_sum(own.rounding.of_positions), warp_sum(own.rounding.of_pulls)}};
-  if (lane_index() == 0) accounts[k / warp_size] = sum;
-}
+};
+
+struct CastMembers : ForEach {
+  held::Arrays all;
+  HeldStep step;
+  DeviceSpan<Tally> tally;
+  DeviceSpan<LentBody> lent;
+
+  __device__ void operator()() const {
+    const std::size_t k = item_index();
+    if (k >= all.count || !held::cast(all, step, k)) return;
+    const std::size_t place = atomicAdd(&tally[0].lent, 1ULL);
+    if (place < lent.size()) lent[place] = held::lent_form(all, k);
+  }
+};
+
+struct MoveMembers : ForEach {
+  held::Arrays all;
+  Moves moves;
+  Vec3 net_pull;
+  double radius;
+  DeviceSpan<const LentProbe> lent;
+
+  __device__ void operator()() const {
+    const std::size_t k = item_index();
+    if (k < all.count) held::move(all, moves, net_pull, radius, k);
+    if (k < lent.size()) held::place_lent(all, lent[k], k);
+  }
+};
+
+struct NoteSums : ForEach {
+  held::Arrays all;
+  held::Found found;
+  DeviceSpan<Vec3> lent_pulls;
+  DeviceSpan<held::Load> loads;
+
+  __device__ void operator()() const {
+    const std::size_t k = item_index();
+    if (k / warp_size >= loads.size()) return;  // Whole warps leave.
+    held::Load load;
+    if (k < all.count) load = held::note_sum(all, found, lent_pulls.data(), lent_pulls.size(), k);
+    load.force = warp_sum(load.force);
+    load.mass = warp_sum(load.mass);
+    if (found.powers != nullptr)
+      load.power = {warp_sum(load.power.rate), warp_sum(load.power.carried_pull)};
+    if (lane_index() == 0) loads[k / warp_size] = load;
+  }
+};
+
+struct CloseSteps : ForEach {
+  held::Arrays all;
+  HeldStep step;
+  Closing closing;
+  Vec3 middle;
+  DeviceSpan<const held::Load> loads;
+  DeviceSpan<held::Account> accounts;
+
+  __device__ void operator()() const {
+    const std::size_t k = item_index();
+    if (k / warp_size >= accounts.size()) return;  // Whole warps leave.
+    Vec3 force;
+    double mass = 0;
+    for (std::size_t part = lane_index(); part < loads.size(); part += warp_size) {
+      force += loads[part].force;
+      mass += loads[part].mass;
+    }
+    const Vec3 net_pull = from_lane(held::net_pull_of(warp_sum(force), warp_sum(mass)), 0);
+    held::Account own;
+    if (k < all.count) own = held::close_step(all, step, closing, net_pull, middle, k);
+    const held::Account sum{warp_sum(own.residual),
+                            warp_sum(own.rough_count),
+                            {warp_sum(own.rounding.of_positions), warp_sum(own.rounding.of_pulls)}};
+    if (lane_index() == 0) accounts[k / warp_size] = sum;
+  }
+};
 
 }  // namespace
 
 void enqueue_take_back(const held::Arrays& all, DeviceSpan<const HeldBody> bodies) {
-  enqueue_for_each(all.count, TakeBack{all, bodies});
+  add_job_for_each(all.count, TakeBack{{}, all, bodies});
 }
 
 void enqueue_widths(const held::Arrays& all, const HeldStep& step, DeviceSpan<Tally> tally) {
-  launch_for_each(choose_widths, all.count, all, step, tally);
+  add_job_for_each(all.count, ChooseWidths{{}, all, step, tally});
 }
 
 void enqueue_casting(const held::Arrays& all, const HeldStep& step, DeviceSpan<Tally> tally,
                      DeviceSpan<LentBody> lent) {
-  launch_for_each(cast_members, all.count, all, step, tally, lent);
+  add_job_for_each(all.count, CastMembers{{}, all, step, tally, lent});
 }
 
 void enqueue_moves(const held::Arrays& all, const Moves& moves, Vec3 net_pull, double radius,
                    DeviceSpan<const LentProbe> lent) {
-  launch_for_each(move_members, all.count, all, moves, net_pull, radius, lent);
+  add_job_for_each(all.count, MoveMembers{{}, all, moves, net_pull, radius, lent});
 }
 
 void enqueue_notes(const held::Arrays& all, const held::Found& found, DeviceSpan<Vec3> lent_pulls,
                    DeviceSpan<held::Load> loads) {
-  launch_for_each(note_sums, all.count, all, found, lent_pulls, loads);
+  add_job_for_each(all.count, NoteSums{{}, all, found, lent_pulls, loads});
 }
 
 void enqueue_closing(const held::Arrays& all, const HeldStep& step, const Closing& closing,
                      Vec3 middle, DeviceSpan<const held::Load> loads,
                      DeviceSpan<held::Account> accounts) {
-  launch_for_each(close_steps, all.count, all, step, closing, middle, loads, accounts);
+  add_job_for_each(all.count, CloseSteps{{}, all, step, closing, middle, loads, accounts});
 }
 
 }  // namespace kickdrift::gpu

@@ -1,12 +1,11 @@
 // The pair sum for small clusters, where filling the card matters more than saving arithmetic.
 #include <algorithm>
 
+#include "kernels/cuda/jobs.cuh"
 #include "kernels/cuda/shared_tile.cuh"
 
 namespace kickdrift::gpu {
 namespace {
-
-constexpr int most_threads = 256;
 
 /// 32 sources act on one target. If `masked`, the one in slot `self` is the target itself.
 template <class Pair, bool masked>
@@ -31,51 +30,62 @@ struct Stretch {
 
 /// Block (x, y) sums a stretch of slice y of the sources for block x of the targets, into slab y.
 template <class Pair>
-__global__ void __launch_bounds__(most_threads)
-    one_sided(SumInput input, Slabs slabs, int slice_size, Stretch stretch, TaskRange share) {
-  auto* const tile = static_cast<SharedBodies<Pair>*>(shared_memory());
-  const int n = static_cast<int>(input.position.size());
-  const int threads = static_cast<int>(blockDim.x);
-  const int first_target = static_cast<int>(blockIdx.x) * threads;
-  const int row = first_target + static_cast<int>(threadIdx.x);
-  const auto softening_squared = static_cast<typename Pair::Real>(input.units.softening_squared);
-  const Vec3 centre = Pair::is_double ? Vec3{} : warp_centre(input.position);
-  const auto target = load_body<Pair>(input, centre, row);
+struct OneSided {
+  static constexpr int most_threads = 256;
+  static constexpr int least_blocks = 1;
 
-  const int slice = static_cast<int>(blockIdx.y);
-  const bool is_mine = share.contains(std::int64_t{slice} * gridDim.x + blockIdx.x);
-  const int start = slice * slice_size;
-  const int end = is_mine ? min(start + stretch.end, ceil_div(n, warp_size) * warp_size) : 0;
-  double total[Pair::components]{};
-  if (stretch.begin > 0 && row < n) {
+  SumInput input;
+  Slabs slabs;
+  int slice_size;
+  Stretch stretch;
+  TaskRange share;
+
+  __device__ void operator()() const {
+    auto* const tile = static_cast<SharedBodies<Pair>*>(shared_memory());
+    const int n = static_cast<int>(input.position.size());
+    const int threads = static_cast<int>(blockDim.x);
+    const int first_target = static_cast<int>(blockIdx.x) * threads;
+    const int row = first_target + static_cast<int>(threadIdx.x);
+    const auto softening_squared = static_cast<typename Pair::Real>(input.units.softening_squared);
+    const Vec3 centre = Pair::is_double ? Vec3{} : warp_centre(input.position);
+    const auto target = load_body<Pair>(input, centre, row);
+
+    const int slice = static_cast<int>(blockIdx.y);
+    const bool is_mine = share.contains(std::int64_t{slice} * ceil_div(n, threads) + blockIdx.x);
+    const int start = slice * slice_size;
+    const int end = is_mine ? min(start + stretch.end, ceil_div(n, warp_size) * warp_size) : 0;
+    double total[Pair::components]{};
+    if (stretch.begin > 0 && row < n) {
 #pragma unroll
-    for (int c = 0; c < Pair::components; ++c) total[c] = slabs.at<Pair::components>(slice, c, row);
-  }
-  for (int first = start + stretch.begin; first < end; first += threads) {
-    const int count = min(threads, end - first);
-    fill_tile(tile, input, centre, first, count);
-    __syncthreads();  // The tile is full.
-    typename Pair::Sum sum{};
-    const int batches = count / warp_size;
-    if (first < first_target + threads && first_target < first + count) {
-#pragma unroll 1
-      for (int k = 0; k < batches; ++k) {
-        sweep<Pair, true>(tile[k], target, row - first - k * warp_size, softening_squared, sum);
-      }
-    } else {
-#pragma unroll 1
-      for (int k = 0; k < batches; ++k) {
-        sweep<Pair, false>(tile[k], target, 0, softening_squared, sum);
-      }
+      for (int c = 0; c < Pair::components; ++c)
+        total[c] = slabs.at<Pair::components>(slice, c, row);
     }
+    for (int first = start + stretch.begin; first < end; first += threads) {
+      const int count = min(threads, end - first);
+      fill_tile(tile, input, centre, first, count);
+      __syncthreads();  // The tile is full.
+      typename Pair::Sum sum{};
+      const int batches = count / warp_size;
+      if (first < first_target + threads && first_target < first + count) {
+#pragma unroll 1
+        for (int k = 0; k < batches; ++k) {
+          sweep<Pair, true>(tile[k], target, row - first - k * warp_size, softening_squared, sum);
+        }
+      } else {
+#pragma unroll 1
+        for (int k = 0; k < batches; ++k) {
+          sweep<Pair, false>(tile[k], target, 0, softening_squared, sum);
+        }
+      }
 #pragma unroll
-    for (int c = 0; c < Pair::components; ++c) total[c] += sum.component[c];
-    __syncthreads();  // The tile is spent.
+      for (int c = 0; c < Pair::components; ++c) total[c] += sum.component[c];
+      __syncthreads();  // The tile is spent.
+    }
+    if (row >= n) return;
+#pragma unroll
+    for (int c = 0; c < Pair::components; ++c) slabs.at<Pair::components>(slice, c, row) = total[c];
   }
-  if (row >= n) return;
-#pragma unroll
-  for (int c = 0; c < Pair::components; ++c) slabs.at<Pair::components>(slice, c, row) = total[c];
-}
+};
 
 template <class Pair>
 class OneSidedSum final : public PairSum {
@@ -97,7 +107,12 @@ class OneSidedSum final : public PairSum {
     const Grid grid{dim3(blocks_, slices_), threads_, threads_ * sizeof(typename Pair::Body)};
     for (int begin = 0; begin < slice_size_; begin += stretch_size_) {
       const Stretch stretch{begin, std::min(begin + stretch_size_, slice_size_)};
-      launch(one_sided<Pair>, grid, input, slabs, slice_size_, stretch, share_);
+      const OneSided<Pair> work{input, slabs, slice_size_, stretch, share_};
+      if constexpr (Pair::is_smooth) {
+        add_job(grid, work);
+      } else {
+        launch(alone<OneSided<Pair>>, grid, work);
+      }
     }
     return slabs;
   }

@@ -17,6 +17,7 @@ struct PairLaw {
   static constexpr Precision precision = Kind;
   static constexpr bool is_double = precision == Precision::fp64;
   static constexpr bool is_mixed = precision == Precision::mixed;
+  static constexpr bool is_smooth = law == Law::smooth;
   static constexpr int components = components_of(law);
 
   using Real = std::conditional_t<is_double, double, float>;

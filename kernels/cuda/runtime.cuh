@@ -36,12 +36,6 @@ class DeviceSpan {
 /// Cards give a block this much without being asked.
 inline constexpr std::size_t most_shared_bytes = std::size_t{48} * 1024;
 
-struct Grid {
-  dim3 blocks;
-  int threads = 0;
-  std::size_t shared_bytes = 0;
-};
-
 template <class... Parameters, class... Arguments>
 void launch(void (*kernel)(Parameters...), const Grid& grid, const Arguments&... arguments) {
   cudaLaunchConfig_t config{};
@@ -52,13 +46,17 @@ void launch(void (*kernel)(Parameters...), const Grid& grid, const Arguments&...
   check(cudaLaunchKernelEx(&config, kernel, arguments...), "starting a kernel");
 }
 
-/// Starts at least `count` threads, each of which finds its item with `item_index`.
+inline constexpr int threads_for_each = 64;  ///< Few, to spread a small cluster over the card.
+
+/// At least `count` threads, each of which finds its item with `item_index`.
+inline Grid grid_for_each(std::size_t count) {
+  return {dim3(ceil_div(static_cast<int>(count), threads_for_each)), threads_for_each};
+}
+
 template <class... Parameters, class... Arguments>
 void launch_for_each(void (*kernel)(Parameters...), std::size_t count,
                      const Arguments&... arguments) {
-  constexpr int threads = 64;  // Few, to spread a small cluster over many multiprocessors.
-  if (count == 0) return;
-  launch(kernel, {dim3(ceil_div(static_cast<int>(count), threads)), threads}, arguments...);
+  if (count > 0) launch(kernel, grid_for_each(count), arguments...);
 }
 
 __device__ __forceinline__ std::size_t item_index() {

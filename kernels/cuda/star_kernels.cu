@@ -1,6 +1,7 @@
 #include "kernels/cuda/star_kernels.cuh"
 
 #include "kernels/cuda/algorithms.cuh"
+#include "kernels/cuda/jobs.cuh"
 
 namespace kickdrift::gpu {
 namespace {
@@ -58,12 +59,16 @@ __global__ void catch_up(DeviceStars stars, Backlog backlog) {
   stars.acceleration[i] = acceleration;
 }
 
-__global__ void gather_harvest(Harvest harvest) {
-  const std::size_t i = item_index();
-  if (i < harvest.pulls.size()) harvest.pulls[i] = total_pull(harvest.slabs, i);
-  if (i < harvest.tides.size())
-    harvest.tides[i] = steady_tide(harvest.field, harvest.frame, harvest.position[i]);
-}
+struct GatherHarvest : ForEach {
+  Harvest harvest;
+
+  __device__ void operator()() const {
+    const std::size_t i = item_index();
+    if (i < harvest.pulls.size()) harvest.pulls[i] = total_pull(harvest.slabs, i);
+    if (i < harvest.tides.size())
+      harvest.tides[i] = steady_tide(harvest.field, harvest.frame, harvest.position[i]);
+  }
+};
 
 __global__ void add_changing(DeviceSpan<Vec3> acceleration, DeviceSpan<const Vec3> offsets,
                              DeviceSpan<const FieldTerm> terms, FallingFrame frame,
@@ -93,7 +98,7 @@ void enqueue_backlog(const DeviceStars& stars, const Backlog& backlog) {
 }
 
 void enqueue_harvest(const Harvest& harvest) {
-  launch_for_each(gather_harvest, harvest.position.size(), harvest);
+  add_job_for_each(harvest.position.size(), GatherHarvest{{}, harvest});
 }
 
 void enqueue_changing_field(DeviceSpan<Vec3> acceleration, DeviceSpan<const Vec3> offsets,

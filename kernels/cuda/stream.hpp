@@ -1,11 +1,14 @@
 #pragma once
 
-#include "kernels/cuda/device.hpp"
+#include "kernels/cuda/jobs.hpp"
+#include "kernels/cuda/pinned.hpp"
 
 namespace kickdrift::gpu {
 
-/// A queue of work on a card. Each back end has its own, which waits for no other, so the members
-/// of a survey share the card freely.
+/// A queue of work on a card. Each back end has its own, which waits for no other.
+///
+/// A launch takes the driver longer than a small cluster takes the card. So if several runs wait
+/// for the driver with nothing but jobs, the first of them queues those of all in shared launches.
 class Stream {
  public:
   /// If `is_shared`, other processes may reach its memory through MPI.
@@ -17,8 +20,12 @@ class Stream {
   /// The choice belongs to the calling thread, which need not be the same each time.
   void select() const;
   static const Stream* selected() { return selected_; }
-  /// Where this thread's work goes.
-  static cudaStream_t current() { return selected_->handle_; }
+  /// Where this thread's work goes, after the jobs that it has added.
+  static cudaStream_t current() { return selected_->after_jobs(); }
+
+  void add(const JobKind& kind, const Grid& grid, const void* job) const {
+    jobs_.add(kind, grid, job);
+  }
 
   void wait() const;
 
@@ -29,12 +36,25 @@ class Stream {
   void drain() const noexcept;
 
  private:
+  cudaStream_t after_jobs() const;
+  void wait_with_others() const;
+  void start_shared(std::span<const JobList* const> lists) const;
+
   static inline thread_local const Stream* selected_ = nullptr;
 
   int device_;
   /// Memory from the card's pool comes and goes without holding up other streams.
   bool is_pooled_ = false;
   cudaStream_t handle_ = nullptr;
+
+  mutable JobList jobs_;
+  mutable bool is_busy_ = false;  ///< Whether anything has been queued since the last wait.
+
+  // Of shared launches.
+  mutable JobTable table_;
+  mutable Pinned table_on_host_;
+  mutable void* table_on_card_ = nullptr;
+  mutable std::size_t table_room_ = 0;
 };
 
 }  // namespace kickdrift::gpu

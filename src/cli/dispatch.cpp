@@ -101,7 +101,10 @@ class Parser {
         ->excludes(prior);
     output(command, "DIR", "The survey's folder; runs/NAME-survey by default");
     command.add_flag("--overwrite", options.overwrite, "Start anew, and do not go on");
-    command.add_option("--jobs", options.jobs, "Members at once; by default one for each thread")
+    command
+        .add_option(
+            "--jobs", options.jobs,
+            "Members at once; by default one for each thread, or four of small ones on a GPU")
         ->check(CLI::Range(1, 1024).description(""))
         ->type_name("N");
     pacing(command);

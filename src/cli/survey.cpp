@@ -74,24 +74,25 @@ void survey_command(const Options& options, const Machine& machine) {
   const std::string name = std::filesystem::path(options.input).stem();
   SurveyFolder folder(options.output.empty() ? "runs/" + name + "-survey" : options.output);
   const std::size_t members = survey.grid.size();
-  const int at_once = options.jobs.value_or(machine.threads);
 
   SurveyProgress progress(members, options.quiet);
-  if (!options.quiet) {
+  const auto begin = [&](int at_once) {
+    if (options.quiet) return;
     print_aside(fmt::format("A survey of {} member{}, up to {} at once, on {}\n", members,
                             members == 1 ? "" : "s", at_once * machine.hardware.team->share().count,
                             machine.description()));
-  }
+  };
   const SurveyStatus status =
       run_survey(survey, folder,
                  {.hardware = machine.hardware,
                   .threads = machine.threads,
-                  .members_at_once = at_once,
+                  .members_at_once = options.jobs,
                   .checkpoint_every =
                       parse_flag("--checkpoint-every", options.checkpoint_every, parse_duration),
                   .overwrite = options.overwrite,
                   .is_interrupted = [] { return stop_signal().has_value(); },
                   .is_out_of_time = [&] { return stopwatch.seconds() >= wall_limit; },
+                  .begin = begin,
                   .warning = [&](std::string_view text) { progress.warn(text); },
                   .progress = [&](const SurveyStatus& now) { progress.show(now); }});
   progress.clear();

@@ -55,11 +55,13 @@ std::vector<std::size_t> share_of(std::span<const Status> statuses,
   return members;
 }
 
-/// Sets each member up as its run will, stars and all. Throws for the first that is refused.
-void check_members(const Survey& survey, const SurveyFolder& folder,
-                   std::span<const std::size_t> members, const SurveyJob& job) {
+/// Sets each member up as its run will, stars and all. Throws for the first that is refused, and
+/// returns the most stars that any has.
+std::size_t check_members(const Survey& survey, const SurveyFolder& folder,
+                          std::span<const std::size_t> members, const SurveyJob& job) {
   std::atomic<std::size_t> first_refused = survey.grid.size();
   std::string fault;
+  std::size_t most_stars = 0;
   std::mutex mutex;
   for_each_index(members.size(), /*grain=*/1, [&](std::size_t k) {
     const std::size_t member = members[k];
@@ -69,7 +71,9 @@ void check_members(const Survey& survey, const SurveyFolder& folder,
       if (const RunFolder run(folder.member(member)); !job.overwrite && run.has_own_scenario()) {
         require_resumable(run, limits_of(scenario), alone_on(job.hardware));
       } else {
-        set_up(scenario, alone_on(job.hardware));
+        const std::size_t stars = set_up(scenario, alone_on(job.hardware)).stars.size();
+        const std::scoped_lock lock(mutex);
+        most_stars = std::max(most_stars, stars);
       }
     } catch (const InputError& error) {
       const std::scoped_lock lock(mutex);
@@ -85,12 +89,20 @@ void check_members(const Survey& survey, const SurveyFolder& folder,
   refused[team.share().index] = static_cast<double>(first_refused);
   team.sum(refused);
   const auto member = static_cast<std::size_t>(std::ranges::min(refused));
-  if (member == survey.grid.size()) return;
+  if (member == survey.grid.size()) return most_stars;
   std::vector<double> letters(4096);
   if (member == first_refused)
     std::copy_n(fault.begin(), std::min(fault.size(), letters.size()), letters.begin());
   team.sum(letters);
   throw InputError(std::string(letters.begin(), std::ranges::find(letters, 0)));
+}
+
+/// A small cluster mostly waits for a GPU, and the more that wait, the more share a launch.
+int members_at_once(const SurveyJob& job, std::size_t most_stars) {
+  constexpr std::size_t largest_small = 4608;
+  const bool shares_launches = job.hardware.processor == Processor::cuda &&
+                               most_stars >= fewest_for_gpu && most_stars <= largest_small;
+  return job.members_at_once.value_or((shares_launches ? 4 : 1) * job.threads);
 }
 
 /// Threads that each take the next member, run it and record its outcome, until none is left.
@@ -103,14 +115,14 @@ class Crew {
   };
 
   Crew(const Survey& survey, const SurveyFolder& folder, const SurveyJob& job,
-       std::vector<std::size_t> members)
+       std::vector<std::size_t> members, int at_once)
       : survey_(survey),
         folder_(folder),
         job_(job),
         members_(std::move(members)),
         has_new_limits_(folder.has_new_limits()),
         checksums_(folder.checksums()),
-        working_(std::min<std::size_t>(job.members_at_once, members_.size())),
+        working_(std::min<std::size_t>(at_once, members_.size())),
         shares_done_(working_) {
     for (auto& share : shares_done_) {
       threads_.emplace_back([this, &share](const std::stop_token& stop) { work(share, stop); });
@@ -254,21 +266,23 @@ SurveyStatus run_survey(const Survey& survey, SurveyFolder& folder, const Survey
   const auto earlier = static_cast<std::size_t>(
       std::ranges::count_if(statuses, [](Status each) { return Outcome{each}.is_complete(); }));
   const bool has_other_limits = anyone(team, is_leader(team) && folder.has_other_limits(survey));
-  check_members(survey, folder,
-                has_other_limits
-                    ? share_of(statuses, {Status::unfinished, Status::pending}, team.share())
-                    : share_of(statuses, {Status::pending}, team.share()),
-                job);
+  const std::size_t most_stars = check_members(
+      survey, folder,
+      has_other_limits ? share_of(statuses, {Status::unfinished, Status::pending}, team.share())
+                       : share_of(statuses, {Status::pending}, team.share()),
+      job);
   if (anyone(team, job.is_interrupted())) return {static_cast<double>(earlier), earlier};
   on_leader(team, [&] {
     folder.open(survey, job.overwrite);
     folder.write_table(survey);
   });
 
+  const int at_once = members_at_once(job, most_stars);
+  job.begin(at_once);
   // A failure may have been the machine's, so those members are tried again after the others.
-  Crew crew(
-      survey, folder, job,
-      share_of(statuses, {Status::unfinished, Status::pending, Status::failed}, team.share()));
+  Crew crew(survey, folder, job,
+            share_of(statuses, {Status::unfinished, Status::pending, Status::failed}, team.share()),
+            at_once);
   Stopwatch since_table;
   for (double table_every = 2;;) {
     const auto [own, warnings, is_busy] = crew.wait_for_news();

@@ -21,7 +21,8 @@ struct SurveyStatus {
 struct SurveyJob {
   Hardware hardware;  ///< Its team shares out the members, and each member has one process.
   int threads = 1;
-  int members_at_once = 1;  ///< In each process.
+  /// In each process. By default one for each thread, or more if they share a GPU's launches.
+  std::optional<int> members_at_once;
   double checkpoint_every = 0;
   bool overwrite = false;
 
@@ -30,6 +31,7 @@ struct SurveyJob {
   std::function<bool()> is_out_of_time;
 
   // These are called only by the thread that runs the survey.
+  std::function<void(int members_at_once)> begin;
   std::function<void(std::string_view)> warning;
   std::function<void(const SurveyStatus&)> progress;
 };

@@ -30,27 +30,30 @@ BUDGETS = {
     ("symmetric", "potential", "double"): (9, 6),
     ("symmetric", "potential", "mixed"): (10, 0),
     ("shell", "smooth", "single"): (27, 0),
-    ("one_sided", "smooth", "single"): (18.3, 0),
-    ("one_sided", "newton", "single"): (15, 0),
-    ("one_sided", "newton", "double"): (33, 18),
+    ("OneSided", "smooth", "single"): (18.3, 0),
+    ("OneSided shared", "smooth", "single"): (18.3, 0),
+    ("OneSided", "newton", "single"): (15, 0),
+    ("OneSided", "newton", "double"): (33, 18),
 }
 
 OTHERS = (
     "catch_up",
-    "harvest",
+    "GatherHarvest",
     "add_changing",
     "GiveKeys",
     "sum_tides",
     "pack_runs",
-    "wrap_paths",
-    "find_pairs",
+    "WrapPaths",
+    "FindPairs",
+    "MoveMembers",
+    "CloseSteps",
     "Sort",
 )
 
 # An H100 SXM starts this many thread-instructions a second, and half as many in FP64.
 H100_SLOTS = 132 * 128 * 1.98e9
 
-KERNEL = re.compile(r"[\d_](symmetric|one_sided|shell)I.*?LawE(\d)E.*?PrecisionE(\d)E")
+KERNEL = re.compile(r"[\d_](symmetric|OneSided|shell)I.*?LawE(\d)E.*?PrecisionE(\d)E")
 INSTRUCTION = re.compile(r"/\*([0-9a-f]{4,})\*/\s+(?:@!?\w+\s+)?([\w.]+)([^;]*);")
 
 
@@ -86,7 +89,11 @@ def kernels_in(listing: str) -> dict[str, list[Instruction]]:
 
 def pair_kernels(listing: str) -> dict[tuple[str, str, str], list[Instruction]]:
     return {
-        (found[1], LAWS[int(found[2])], PRECISIONS[int(found[3])]): code
+        (
+            found[1] + " shared" * ("together" in symbol),
+            LAWS[int(found[2])],
+            PRECISIONS[int(found[3])],
+        ): code
         for symbol, code in kernels_in(listing).items()
         if (found := KERNEL.search(symbol))
     }
@@ -95,14 +102,14 @@ def pair_kernels(listing: str) -> dict[tuple[str, str, str], list[Instruction]]:
 def faults_in(kernels: dict[tuple[str, str, str], list[Instruction]]) -> list[str]:
     """Print the counts, and return what is wrong with them."""
     faults = [f"{' '.join(key)}: not found" for key in BUDGETS if key not in kernels]
-    print(f"{'per interaction':28} {'slots':>6} {'FP64':>6}  H100 ceiling, modelled")
+    print(f"{'per interaction':30} {'slots':>6} {'FP64':>6}  H100 ceiling, modelled")
     for key, code in sorted(kernels.items()):
         name = " ".join(key)
         loop = inner_loop(code)
         interactions = count(loop, "MUFU.RSQ") * (2 if key[0] == "symmetric" else 1)
         slots = len(loop) / interactions
         fp64 = count(loop, "D(ADD|MUL|FMA|SETP)") / interactions
-        print(f"{name:28} {slots:6.2f} {fp64:6.2f}  {H100_SLOTS / max(slots, 2 * fp64):.2e}/s")
+        print(f"{name:30} {slots:6.2f} {fp64:6.2f}  {H100_SLOTS / max(slots, 2 * fp64):.2e}/s")
         most_slots, most_fp64 = BUDGETS.get(key, (slots, fp64))
         if slots > most_slots or fp64 > most_fp64:
             faults.append(f"{name}: over its budget of {most_slots} slots and {most_fp64} FP64")

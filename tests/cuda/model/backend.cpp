@@ -15,12 +15,12 @@ namespace {
 using standin::card;
 
 /// The longest of three: all the instructions at three quarters of the card's ceiling, those of the
-/// slowest warp, and what any kernel takes.
-double seconds_on(const CardModel& model, const ptx::Counts& counts) {
+/// slowest warp, and what any kernel takes. So many `clusters` share the launch.
+double seconds_on(const CardModel& model, const ptx::Counts& counts, double clusters = 1) {
   constexpr double cycles_per_instruction = 4;  // If each needs the result of the one before.
   constexpr double shortest = 2e-6;             // A few loads from memory, one after another.
   const double cycles =
-      ptx::warp_size / (0.75 * model.multiprocessors) *
+      clusters * ptx::warp_size / (0.75 * model.multiprocessors) *
       std::max(counts.instructions / 128, counts.fp64_operations / model.fp64_lanes);
   return std::max(std::max(cycles, cycles_per_instruction * counts.longest_warp) / model.hertz,
                   shortest);
@@ -31,7 +31,7 @@ unsigned stride_of(std::string_view kernel, unsigned blocks) {
   const auto is = [&](std::string_view name) {
     return kernel.find(name) != std::string_view::npos;
   };
-  if (is("symmetric") || is("one_sided") || is("sum_tides")) return std::max(blocks / 3, 1U) | 1U;
+  if (is("symmetric") || is("OneSided") || is("sum_tides")) return std::max(blocks / 3, 1U) | 1U;
   return is("sum_shell") ? std::max(blocks / 100, 1U) | 1U : 1;
 }
 
@@ -40,6 +40,7 @@ Cost cost_of(const std::function<void()>& call) {
   card() = {.stride_of = stride_of, .on_kernel = [&](std::string_view, const ptx::Counts& counts) {
               for (std::size_t k = 0; k < cards.size(); ++k)
                 cost.kernel_seconds[k] += seconds_on(cards[k], counts);
+              cost.shared_seconds += seconds_on(cards[0], counts, shared_clusters);
             }};
   const double start = thread_seconds();
   call();
@@ -324,6 +325,7 @@ void Cost::add(const Cost& more, double times) {
   waits += times * more.waits;
   bytes += times * more.bytes;
   host_seconds += times * more.host_seconds;
+  shared_seconds += times * more.shared_seconds;
   for (std::size_t k = 0; k < cards.size(); ++k)
     kernel_seconds[k] += times * more.kernel_seconds[k];
 }

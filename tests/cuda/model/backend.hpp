@@ -17,6 +17,9 @@ struct CardModel {
 inline constexpr std::array cards{CardModel{"H100 SXM", 132, 64, 1.98e9},
                                   CardModel{"RTX 4090", 128, 2, 2.52e9}};
 
+/// A third of a survey of 64: a step has three parts, and its runs are not in step.
+inline constexpr double shared_clusters = 64.0 / 3;
+
 struct Cost {
   double launches = 0;
   double copies = 0;
@@ -24,6 +27,7 @@ struct Cost {
   double bytes = 0;
   double host_seconds = 0;                            ///< In the back end's own code.
   std::array<double, cards.size()> kernel_seconds{};  ///< On each card.
+  double shared_seconds = 0;  ///< On the first, if `shared_clusters` shared each launch.
 
   void add(const Cost& more, double times);
   void operator+=(const Cost& more) { add(more, 1); }

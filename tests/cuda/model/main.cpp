@@ -22,8 +22,13 @@ Json json_of(const model::Cost& cost) {
   Json kernels;
   for (std::size_t k = 0; k < model::cards.size(); ++k)
     kernels[model::cards[k].name] = cost.kernel_seconds[k];
-  return {{"launches", cost.launches}, {"copies", cost.copies},     {"waits", cost.waits},
-          {"bytes", cost.bytes},       {"host", cost.host_seconds}, {"kernels", kernels}};
+  return {{"launches", cost.launches},
+          {"copies", cost.copies},
+          {"waits", cost.waits},
+          {"bytes", cost.bytes},
+          {"host", cost.host_seconds},
+          {"kernels", kernels},
+          {"shared_kernels", cost.shared_seconds}};
 }
 
 Json count(const Setup& setup, const Hardware& hardware, std::uint64_t steps,

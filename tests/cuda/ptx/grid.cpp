@@ -22,7 +22,8 @@ std::uint32_t special_value(std::string_view name, const Launch& launch, unsigne
   if (name == "%tid.x") return thread;
   if (name == "%ntid.x") return launch.threads;
   if (name == "%ctaid.x") return block % launch.columns;
-  if (name == "%ctaid.y") return block / launch.columns;
+  if (name == "%ctaid.y") return block / launch.columns % launch.rows;
+  if (name == "%ctaid.z") return block / launch.columns / launch.rows;
   if (name == "%nctaid.x") return launch.columns;
   if (name == "%nctaid.y") return launch.rows;
   if (name == "%laneid") return lane;
@@ -145,7 +146,7 @@ bool Grid::pass_barrier(std::span<Warp> warps) {
 }
 
 Counts Grid::run(const Launch& launch, const Allocations& allocations) try {
-  const unsigned blocks = launch.columns * launch.rows;
+  const unsigned blocks = launch.columns * launch.rows * launch.layers;
   const unsigned warps = (launch.threads + warp_size - 1) / warp_size;
   const auto nth = [&](unsigned k, unsigned count) {
     return launch.is_reversed ? count - 1 - k : k;

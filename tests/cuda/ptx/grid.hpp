@@ -7,6 +7,7 @@ namespace ptx {
 struct Launch {
   unsigned columns = 1;  ///< Of blocks.
   unsigned rows = 1;
+  unsigned layers = 1;
   unsigned threads = 0;  ///< In a block.
   std::size_t shared_bytes = 0;
   std::vector<char> parameters;

@@ -58,9 +58,10 @@ void drain(Queue& queue) {
   card().seconds_inside += kickdrift::thread_seconds() - start;
 }
 
-void require_within(const ptx::Allocations& blocks, const void* memory, std::size_t bytes) {
-  const std::span block = ptx::allocation_at(blocks, memory);
-  if (static_cast<const char*>(memory) + bytes > block.data() + block.size()) {
+void require_within(const void* memory, std::size_t bytes, bool is_pinned) {
+  const std::span block = ptx::allocation_at(allocations(), memory);
+  if (static_cast<const char*>(memory) + bytes > block.data() + block.size() ||
+      driver().pinned.contains(block.data()) != is_pinned) {
     throw ptx::Fault("a copy is out of bounds, or its host memory is not pinned");
   }
 }
@@ -104,7 +105,7 @@ cudaError_t launch(const cudaLaunchConfig_t& config, const void* handle, void** 
                     blocks.y < 1U << 16U && threads.x >= 1 && threads.x <= kernel.most_threads &&
                     kernel.parameter_bytes <= 4096 &&
                     kernel.shared_bytes + config.dynamicSmemBytes <= 48U << 10U;
-  if (!fits || threads.y != 1 || threads.z != 1 || blocks.z != 1)
+  if (!fits || threads.y != 1 || threads.z != 1 || blocks.z < 1 || blocks.z >= 1U << 16U)
     return cudaErrorInvalidConfiguration;
   ++card().launches;
   card().last_stream = config.stream;
@@ -112,6 +113,7 @@ cudaError_t launch(const cudaLaunchConfig_t& config, const void* handle, void** 
 
   ptx::Launch launch{blocks.x,
                      blocks.y,
+                     blocks.z,
                      threads.x,
                      config.dynamicSmemBytes,
                      std::vector<char>(kernel.parameter_bytes),
@@ -288,7 +290,10 @@ cudaError_t cudaFree(void* memory) {
 cudaError_t cudaMallocHost(void** memory, std::size_t bytes) {
   return serve([&] {
     ++card().holdups;
-    return allocate(driver().pinned, memory, bytes);
+    const cudaError_t status = allocate(driver().pinned, memory, bytes);
+    // Kernels can reach it too.
+    if (status == cudaSuccess) allocations()[static_cast<const char*>(*memory)] = bytes;
+    return status;
   });
 }
 
@@ -298,8 +303,8 @@ cudaError_t cudaMemcpyAsync(void* to, const void* from, std::size_t bytes, cudaM
     ++(kind == cudaMemcpyDeviceToDevice ? card().launches : card().copies);
     if (kind != cudaMemcpyDeviceToDevice) card().copied_bytes += bytes;
     return enqueue(stream, [=] {
-      require_within(kind == cudaMemcpyDeviceToHost ? driver().pinned : allocations(), to, bytes);
-      require_within(kind == cudaMemcpyHostToDevice ? driver().pinned : allocations(), from, bytes);
+      require_within(to, bytes, /*is_pinned=*/kind == cudaMemcpyDeviceToHost);
+      require_within(from, bytes, /*is_pinned=*/kind == cudaMemcpyHostToDevice);
       std::memcpy(to, from, bytes);
     });
   });
@@ -309,7 +314,7 @@ cudaError_t cudaMemsetAsync(void* memory, int value, std::size_t bytes, cudaStre
   return serve([&] {
     ++card().copies;
     return enqueue(stream, [=] {
-      require_within(allocations(), memory, bytes);
+      require_within(memory, bytes, /*is_pinned=*/false);
       std::memset(memory, value, bytes);
     });
   });
