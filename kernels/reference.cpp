@@ -11,12 +11,12 @@ namespace kickdrift {
 namespace {
 
 /// Relative errors that a precision may commit: in a sum of pulls, and in a centred position.
-struct Rounding {
+struct RoundingBounds {
   double sum;
   double position;
 };
 
-Rounding rounding_of(const Gravity& gravity, bool is_smooth) {
+RoundingBounds rounding_of(const Gravity& gravity, bool is_smooth) {
   if (gravity.precision == Precision::fp32) return {2e-5, 0x1p-23};
   if (gravity.precision == Precision::mixed) return {2e-5, 0x1p-46};
   return {5e-14, is_smooth ? 0x1p-52 : 0};
@@ -26,7 +26,7 @@ Rounding rounding_of(const Gravity& gravity, bool is_smooth) {
 
 ReferenceForce reference_force(const Particles& stars, const Gravity& gravity, std::size_t star,
                                const std::optional<Shell>& shell) {
-  const Rounding rounding = rounding_of(gravity, shell.has_value());
+  const RoundingBounds rounding = rounding_of(gravity, shell.has_value());
   const Vec3 here = stars.position[star];
   // In double a back end may or may not move the stars to a centre of its own.
   const bool is_double = gravity.precision == Precision::fp64;

@@ -29,13 +29,11 @@ struct CopyTray : ForEach {
   __device__ void operator()() const {
     if (item_index() < count) to[item_index()] = from[item_index()];
   }
-};
 
-void copy_alone(const void* job, const Grid& /*grid*/, cudaStream_t stream) {
-  const CopyTray& copy = static_cast<const Job<CopyTray>*>(job)->work;
-  check(cudaMemcpyAsync(copy.to, copy.from, copy.count * alignment, copy.direction, stream),
-        "copying");
-}
+  void start_alone(cudaStream_t stream) const {
+    check(cudaMemcpyAsync(to, from, count * alignment, direction, stream), "copying");
+  }
+};
 
 }  // namespace
 
@@ -66,12 +64,11 @@ void Trays::copy_new_pieces(cudaMemcpyKind direction) {
     char* to = tray.on_card.data().get() + tray.copied;
     if (direction == cudaMemcpyDeviceToHost) std::swap(from, to);
     const std::size_t count = (tray.used - tray.copied) / alignment;
-    add_job<CopyTray, copy_alone>(grid_for_each(count),
-                                  {{},
-                                   reinterpret_cast<CopyTray::Piece*>(to),
-                                   reinterpret_cast<const CopyTray::Piece*>(from),
-                                   count,
-                                   direction});
+    add_job_for_each(count, CopyTray{{},
+                                     reinterpret_cast<CopyTray::Piece*>(to),
+                                     reinterpret_cast<const CopyTray::Piece*>(from),
+                                     count,
+                                     direction});
     tray.copied = tray.used;
   }
 }

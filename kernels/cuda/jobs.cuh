@@ -18,16 +18,22 @@ __global__ void __launch_bounds__(Work::most_threads, Work::least_blocks)
   if (blockIdx.x < job.columns) job.work();
 }
 
+/// `Work` may have a better way than a kernel.
 template <class Work>
 void start_alone(const void* job, const Grid& grid, cudaStream_t stream) {
-  void* arguments[]{const_cast<Work*>(&static_cast<const Job<Work>*>(job)->work)};
-  start_kernel(reinterpret_cast<const void*>(&alone<Work>), grid, arguments, stream);
+  const Work& work = static_cast<const Job<Work>*>(job)->work;
+  if constexpr (requires { work.start_alone(stream); }) {
+    work.start_alone(stream);
+  } else {
+    void* arguments[]{const_cast<Work*>(&work)};
+    start_kernel(reinterpret_cast<const void*>(&alone<Work>), grid, arguments, stream);
+  }
 }
 
 /// It is queued when the current stream is next used or waited for.
-template <class Work, auto StartAlone = &start_alone<Work>>
+template <class Work>
 void add_job(const Grid& grid, const Work& work) {
-  static const JobKind kind{StartAlone, reinterpret_cast<const void*>(&together<Work>),
+  static const JobKind kind{start_alone<Work>, reinterpret_cast<const void*>(&together<Work>),
                             sizeof(Job<Work>)};
   const Job<Work> job{work, grid.blocks.x};
   Stream::selected()->add(kind, grid, &job);

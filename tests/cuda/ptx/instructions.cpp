@@ -113,6 +113,12 @@ Execute on_floats(const Name& name) {
   if (name.has("approx")) {
     if (is == "rcp")
       return computing<T, T>([](T a) { return estimate_of(a, [](double x) { return 1 / x; }); });
+    if (is == "lg2")
+      return computing<T, T>(
+          [](T a) { return estimate_of(a, [](double x) { return std::log2(x); }); });
+    if (is == "ex2")
+      return computing<T, T>(
+          [](T a) { return estimate_of(a, [](double x) { return std::exp2(x); }); });
     if (is != "rsqrt") return nullptr;
     return computing<T, T>(
         [](T a) { return estimate_of(a, [](double x) { return 1 / std::sqrt(x); }); });
