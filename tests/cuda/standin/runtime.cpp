@@ -78,6 +78,7 @@ cudaError_t allocate(ptx::Allocations& blocks, void** memory, std::size_t bytes)
   *memory = std::aligned_alloc(alignment, (bytes / alignment + 1) * alignment);
   // NaN, or a huge index, for whoever reads before writing. The largest blocks stay untouched.
   std::memset(*memory, 0xff, std::min<std::size_t>(bytes, 1U << 24U));
+  if (card().stride_of) std::memset(*memory, 0, bytes);  // Blocks that are left out add nothing.
   blocks[static_cast<const char*>(*memory)] = bytes;
   return cudaSuccess;
 }
