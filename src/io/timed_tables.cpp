@@ -3,10 +3,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <boost/crc.hpp>
 #include <cmath>
 #include <sstream>
 
+#include "io/checksum.hpp"
 #include "io/tables/decimal_marks.hpp"
 #include "io/timed_columns.hpp"
 #include "kickdrift/error.hpp"
@@ -92,10 +92,8 @@ TimedTable<Width> table_of(const TimedRows& rows, const std::string& source,
       tables::refuse(source, rows.lines[k], disorder);
     table.times.push_back(rows.values[k][0]);
   }
-  boost::crc_32_type crc;
-  crc.process_bytes(table.times.data(), table.times.size() * sizeof(double));
-  crc.process_bytes(table.rows.data(), table.rows.size() * sizeof(table.rows[0]));
-  table.checksum = crc.checksum();
+  table.checksum =
+      checksum_of({std::as_bytes(std::span(table.times)), std::as_bytes(std::span(table.rows))});
   return table;
 }
 

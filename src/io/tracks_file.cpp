@@ -3,11 +3,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <boost/crc.hpp>
 #include <cmath>
 #include <numeric>
 
 #include "core/plain_file.hpp"
+#include "io/checksum.hpp"
 #include "io/hdf5.hpp"
 
 namespace kickdrift {
@@ -209,10 +209,8 @@ TrackTable read_tracks(const std::filesystem::path& path) {
     throw InputError(fmt::format("{} is of another format; {}", name, expected));
   }
   const std::string bytes(std::istreambuf_iterator<char>(file), {});
-  boost::crc_32_type crc;
-  crc.process_bytes(bytes.data(), bytes.size());
   try {
-    return {name, fmt::format("crc32:{:08x}", crc.checksum()),
+    return {name, fmt::format("crc32:{:08x}", checksum_of(bytes)),
             read_grid(hdf5::Node::open_image(bytes), "Hydrogen")};
   } catch (const hdf5::Error& error) {
     throw InputError(fmt::format("{} is not a usable table of tracks: {}", name, error.what()));

@@ -1,13 +1,12 @@
 // The kinds and keys of [[field]] that read a file.
 #include <fmt/core.h>
 
-#include <boost/crc.hpp>
-
 #include "core/limits.hpp"
 #include "core/plain_file.hpp"
 #include "fields/agama_grid.hpp"
 #include "fields/table_fit.hpp"
 #include "fields/trajectories.hpp"
+#include "io/checksum.hpp"
 #include "io/timed_tables.hpp"
 #include "scenario/field_kinds.hpp"
 #include "scenario/input_files.hpp"
@@ -15,12 +14,6 @@
 
 namespace kickdrift {
 namespace {
-
-std::uint32_t checksum_of(std::string_view bytes) {
-  boost::crc_32_type crc;
-  crc.process_bytes(bytes.data(), bytes.size());
-  return crc.checksum();
-}
 
 /// The file that a key names, or the copy that a run has kept of it beside its scenario.
 class FieldFile {

@@ -2,21 +2,15 @@
 
 #include <fmt/core.h>
 
-#include <boost/crc.hpp>
-
 #include "core/limits.hpp"
 #include "core/plain_file.hpp"
+#include "io/checksum.hpp"
 
 namespace kickdrift {
 
 std::uint32_t checksum_of_file(const std::filesystem::path& path) {
   std::ifstream file = open_plain_file(path, "expected a snapshot or a table", limits::table_bytes);
-  boost::crc_32_type crc;
-  std::string block(1U << 16U, '\0');
-  while (file.read(block.data(), std::ssize(block)).gcount() > 0) {
-    crc.process_bytes(block.data(), file.gcount());
-  }
-  return crc.checksum();
+  return checksum_of(file);
 }
 
 void require_checksum(Section& table, std::uint32_t found, std::string_view what,
