@@ -11,9 +11,6 @@ struct Simulation::State : LiveRun {
   using LiveRun::LiveRun;
 };
 
-Simulation::Simulation(const std::string& scenario, const std::vector<std::string>& settings)
-    : Simulation(scenario, settings, {}) {}
-
 Simulation::Simulation(const std::string& scenario, const std::vector<std::string>& settings,
                        const Placement& placement)
     : state_(std::make_unique<State>(open_scenario(scenario).with(settings), placement)) {}
@@ -28,11 +25,7 @@ Simulation::Simulation(Simulation&& other) noexcept = default;
 Simulation& Simulation::operator=(Simulation&& other) noexcept = default;
 Simulation::~Simulation() = default;
 
-bool Simulation::advance() {
-  const std::optional<double> next = state_->next_snapshot();
-  if (next) advance_to(*next);
-  return next.has_value();
-}
+bool Simulation::advance() { return state_->advance({}); }
 
 bool Simulation::advance_to(double time, const std::function<bool()>& must_stop) {
   return state_->advance_to(time, must_stop);
@@ -42,6 +35,20 @@ double Simulation::time() const { return state_->time(); }
 const Particles& Simulation::stars() const { return state_->stars(); }
 double Simulation::energy_error() const { return state_->energy_error(); }
 std::vector<std::string> Simulation::take_warnings() { return state_->take_warnings(); }
+
+const std::vector<double>& Simulation::potential() const {
+  return state_->output().sample.potential;
+}
+
+std::vector<bool> Simulation::bound() const {
+  const std::vector<std::uint8_t>& bound = state_->output().diagnostics.bound;
+  return {bound.begin(), bound.end()};
+}
+
+std::vector<int> Simulation::stellar_types() const {
+  const std::vector<std::uint8_t> types = state_->snapshot().stellar.type;
+  return {types.begin(), types.end()};
+}
 
 std::map<std::string, double> Simulation::diagnostics() const {
   std::map<std::string, double> row;

@@ -36,16 +36,16 @@ class Simulation {
  public:
   /// `scenario` is a TOML file or the name of a built-in one, and each of `settings` is a
   /// KEY=VALUE. It runs on a GPU if there is one.
-  explicit Simulation(const std::string& scenario, const std::vector<std::string>& settings = {});
-  Simulation(const std::string& scenario, const std::vector<std::string>& settings,
-             const Placement& placement);
+  explicit Simulation(const std::string& scenario, const std::vector<std::string>& settings = {},
+                      const Placement& placement = {});
   Simulation(const Particles& stars, Units units, const std::vector<std::string>& settings = {},
              const Placement& placement = {});
   Simulation(Simulation&& other) noexcept;
   Simulation& operator=(Simulation&& other) noexcept;
   ~Simulation();
 
-  /// Goes on to the time of the next snapshot. Returns false, and does nothing, once at the end.
+  /// Goes on to the time of the next snapshot. Returns false once at the end, and if the cluster
+  /// dissolves on the way.
   bool advance();
 
   /// Goes on to any later time, even past `run.end`. Pauses do not change the stars' paths. It
@@ -56,6 +56,11 @@ class Simulation {
   double time() const;
   const Particles& stars() const;
   double energy_error() const;
+
+  // One for each of the stars.
+  const std::vector<double>& potential() const;  ///< Per unit mass, due to the others.
+  std::vector<bool> bound() const;               ///< Whether it is a member of the cluster.
+  std::vector<int> stellar_types() const;        ///< Hurley's numbers. None for plain points.
 
   /// The row that diagnostics.csv would have now.
   std::map<std::string, double> diagnostics() const;

@@ -6,6 +6,7 @@
 
 #include "core/close_pairs.hpp"
 #include "core/field_clock.hpp"
+#include "core/flyby.hpp"
 #include "core/forest.hpp"
 #include "core/life.hpp"
 #include "core/notes.hpp"

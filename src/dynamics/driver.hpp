@@ -1,44 +1,16 @@
 #pragma once
 
 #include <cstdint>
-#include <deque>
-#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include "analysis/energy.hpp"
-#include "dynamics/method.hpp"
 #include "dynamics/monitor.hpp"
-#include "dynamics/process.hpp"
+#include "dynamics/parts.hpp"
 #include "dynamics/progress.hpp"
-#include "dynamics/timeline.hpp"
-#include "dynamics/user_force.hpp"
+#include "dynamics/waiting_outputs.hpp"
 
 namespace kickdrift {
-
-/// The stars at an output time.
-struct Sample {
-  Particles stars;
-  std::vector<double> potential;
-  EnergyBudget exchanged;
-  double removed_mass = 0;
-  Tuning tuning;
-  FieldClock clock;
-  std::uint64_t steps = 0;  ///< Whole ones, of whatever length, that lead here.
-  std::vector<Life> lives;
-
-  // What it takes to go on from here.
-  State rest;     ///< Without the stars and their lives.
-  Events events;  ///< Of the processes that have acted on this copy alone.
-
-  State state() const;
-
-  /// From the processes and from a changing field.
-  double energy_gained() const { return exchanged.total() + clock.work; }
-};
-
-using Processes = std::vector<std::unique_ptr<const Process>>;
 
 /// Carries the state along a timeline, one interval at a time.
 ///
@@ -51,18 +23,8 @@ using Processes = std::vector<std::unique_ptr<const Process>>;
 /// being stopped and resumed.
 class Driver {
  public:
-  /// What the driver works with. The method and the gravity must outlive it.
-  struct Parts {
-    Method& method;
-    const Gravity& gravity;
-    Stepping stepping;
-    Timeline timeline;
-    Processes processes;
-    UserForce force;  ///< May be empty.
-  };
-
-  Driver(Parts parts, Particles stars, std::vector<Life> lives = {});
-  Driver(Parts parts, Progress progress);
+  Driver(DriverParts parts, Particles stars, std::vector<Life> lives = {});
+  Driver(DriverParts parts, Progress progress);
 
   /// Takes at most `max_steps` steps toward `target`, and returns the stars there once they are
   /// final. Targets ascend from `earliest_time`. It does not go on once the run `has_ended`.
@@ -86,7 +48,7 @@ class Driver {
   /// `run.dt`.
   double time() const { return now_.time; }
   std::uint64_t steps() const { return now_.steps; }
-  double earliest_time() const { return is_guarded() ? start_.time : now_.time; }
+  double earliest_time() const { return parts_.is_guarded() ? start_.time : now_.time; }
 
   /// The stars at `time`, which the guard may not have checked yet.
   Particles current_stars();
@@ -106,28 +68,22 @@ class Driver {
     double rest;
   };
 
-  bool is_guarded() const { return parts_.stepping.tolerance.has_value(); }
   Place locate(const OutputTime& output) const;
 
   void begin(State state, bool has_notes);
-  double energy_of(const State& state, std::span<const double> potential) const;
   void step();
-  void push(KickAt side, double steps, State& state);
-  void note(const StepReport& report, State& state) const;
   bool is_past_end(double time) const;
   double time_to_report() const;
   void rewind();
   void end_pass();
   bool passes_guard(const Energy& energy, State& end);
-  Events act(State& state, Balance& balance);
-  void open_interval(const Moment& moment, State& state);
   void begin_next_interval();
 
   std::optional<Sample> take_sample(const OutputTime& target);
   bool keep_next_output(const OutputTime& target);
   Sample sample_ahead(double length);
 
-  Parts parts_;
+  DriverParts parts_;
   Monitor monitor_;
 
   State start_;  ///< Of the present interval.
@@ -140,8 +96,8 @@ class Driver {
   State now_;
   bool is_at_output_ = true;
 
-  std::optional<Sample> first_;                    ///< The stars as they were given.
-  std::deque<std::pair<double, Sample>> waiting_;  ///< By their times on the clock.
+  std::optional<Sample> first_;  ///< The stars as they were given.
+  WaitingOutputs waiting_;
   Events events_;
 };
 

@@ -24,4 +24,15 @@ Verdict judge(double error, double magnitude, double tolerated, int halvings) {
   return {Outcome::repeat, halvings + 1};
 }
 
+double conserved_in(const State& state, const Energy& energy) {
+  return energy.total - state.exchanged.total() - state.clock.work;
+}
+
+Verdict judge(const State& end, const Energy& energy, double tolerance) {
+  const double magnitude =
+      energy.magnitude + std::abs(end.exchanged.relativity) + std::abs(end.exchanged.collisions);
+  return judge(conserved_in(end, energy) - end.conserved_energy, magnitude,
+               tolerance * end.tuning.energy_scale, end.tuning.halvings);
+}
+
 }  // namespace kickdrift

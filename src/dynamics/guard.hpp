@@ -1,5 +1,8 @@
 #pragma once
 
+#include "analysis/energy.hpp"
+#include "core/state.hpp"
+
 namespace kickdrift {
 
 /// What to do after an interval.
@@ -18,5 +21,11 @@ inline constexpr int most_halvings = 5;
 /// `error` is the change of energy in an interval, and `tolerated` what it may be. `magnitude` is
 /// that of the energy's terms, whose rounding no shorter step would mend.
 Verdict judge(double error, double magnitude, double tolerated, int halvings);
+
+/// What the guard holds to its value at the start of an interval.
+double conserved_in(const State& state, const Energy& energy);
+
+/// Of the interval that has come to `end`, with this energy.
+Verdict judge(const State& end, const Energy& energy, double tolerance);
 
 }  // namespace kickdrift

@@ -31,7 +31,7 @@ void transfer(auto& archive, Particles& x) {
 void transfer(auto& archive, Event& x) {
   archive(KD_(time), KD_(kind), KD_(star), KD_(other), KD_(third), KD_(distance), KD_(speed),
           KD_(before), KD_(after), KD_(encounter_time), KD_(star_after), KD_(other_after),
-          KD_(spin), KD_(kick), KD_(cause));
+          KD_(spin), KD_(kick), KD_(cause), KD_(is_member), KD_(merger_time));
 }
 
 namespace stellar {
@@ -129,6 +129,11 @@ void transfer(auto& archive, State& x) {
           KD_(flybys), KD_(notes), KD_(tails));
 }
 
+void transfer(auto& archive, Pause& x) {
+  archive("state", static_cast<State&>(x.sample), KD_(sample.potential), KD_(sample.events),
+          KD_(log), KD_(largest_id), KD_(miss_distance), KD_(miss_speed));
+}
+
 void transfer_all(auto& archive, Progress& x) { archive(KD_(start), KD_(accepted_end), KD_(now)); }
 
 #undef KD_
@@ -200,6 +205,21 @@ RestartState to_restart_state(Progress progress) {
   Archive<true> writer(restart);
   transfer_all(writer, progress);
   return restart;
+}
+
+void add_pause(Pause pause, RestartState& restart) {
+  Archive<true> writer(restart);
+  writer("pause", pause);
+}
+
+Pause read_pause(const RestartState& restart) {
+  Pause pause;
+  Archive<false> reader(restart);
+  reader("pause", pause);
+  reader.require_end();
+  const Sample& sample = pause.sample;
+  if (is_sound(sample) && sample.potential.size() == sample.stars.size()) return pause;
+  throw InputError("the state of the paused simulation is damaged");
 }
 
 Progress from_restart_state(const RestartState& restart, const Particles& stars, Method& method) {

@@ -14,6 +14,15 @@ constexpr double rejoining_share = 0.9;
 /// It looks so many intervals ahead, as the next may be longer than the last.
 constexpr double intervals_ahead = 2;
 
+/// A cluster has dissolved when it has fewer members, with less than this share of the mass.
+constexpr std::size_t fewest_members = 16;
+constexpr double least_bound_share = 0.1;
+
+bool has_dissolved(const Diagnostics& cluster) {
+  return cluster.bound_count < fewest_members &&
+         cluster.bound_mass < least_bound_share * cluster.total_mass;
+}
+
 class Detachment final : public Process {
  public:
   Detachment(double distance, RunUnits units) : distance_(distance), units_(units) {}
@@ -33,7 +42,9 @@ class Detachment final : public Process {
     std::vector<std::uint8_t> is_detached(count);
     std::vector<std::uint8_t> is_far(count);
     for (std::uint32_t row = 0; row < count; ++row) {
-      is_detached[row] = state.tails.holds(row) && clearance[row] > rejoining_share * distance_;
+      // What is left of a dissolved cluster is a stretch of its tails, and nothing to come back to.
+      is_detached[row] = state.tails.holds(row) && (clearance[row] > rejoining_share * distance_ ||
+                                                    has_dissolved(now.diagnostics()));
       is_far[row] = !state.tails.holds(row) && clearance[row] > distance_;
     }
     if (may_detach) detach(now, is_far, tree_of, is_detached);

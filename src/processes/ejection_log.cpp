@@ -113,6 +113,7 @@ class EjectionLog final : public Process {
     const std::vector<const KnownBinary*> binary_of = binaries_by_row(notes);
     std::vector<Candidate> found;
     for (const Flyby& flyby : now.state.flybys) {
+      if (flyby.time * now.timeline.direction() < 0) continue;  // They were born leaving.
       Event event = describe(now, binary_of, flyby);
       const auto kick_that_parted = [&](std::uint32_t row, std::uint32_t other) -> const Event* {
         if (!kicked.contains(row)) return nullptr;

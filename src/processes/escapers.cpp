@@ -4,6 +4,7 @@
 #include "core/constants.hpp"
 #include "core/pairs/peters.hpp"
 #include "processes/bodies.hpp"
+#include "processes/life_events.hpp"
 #include "processes/processes.hpp"
 
 namespace kickdrift {
@@ -74,6 +75,7 @@ class EscaperRemoval final : public Process {
 
     Changes changes{.account = &EnergyBudget::removals};
     for (const BodyInCluster& body : leaving) {
+      std::ranges::copy(transfers_ended_by(now, body.rows), std::back_inserter(changes.events));
       for (const std::uint32_t row : body.rows) {
         changes.removed.push_back(row);
         changes.events.push_back(removal_of(now, body, row));

@@ -214,27 +214,18 @@ void Evolution::radiate(Orbit& binary) {
 
 /// Logs the end of a transfer whose leg has been given up, unless the new one takes it up at once.
 void Evolution::close_episode(std::uint32_t row) {
-  const Life& old = old_[row];
   const Life& life = lives_[row];
-  if (!old.overflows() || old.side != 0 || life.marks_passed > 0) return;
-  const auto partner = std::ranges::find_if(
-      old_, [&](const Life& each) { return each.pair() == old.pair() && each.side == 1; });
-  if (partner == old_.end()) return;
-  const std::array<std::uint32_t, 2> rows{row, static_cast<std::uint32_t>(partner - old_.begin())};
+  if (old_[row].side != 0 || life.marks_passed > 0) return;
+  const auto pair = overflowing_pair(old_, row);
+  if (!pair) return;
+  const std::array<std::uint32_t, 2> rows = *pair;
   const std::vector<stellar::Mark>& coming = life.leg->marks;
   if (life.leg == lives_[rows[1]].leg && !coming.empty() && coming.front().time == 0 &&
       coming.front().kind == EventKind::mass_transfer) {
     steps_[rows[0]].goes_on = steps_[rows[1]].goes_on = true;
     return;
   }
-  stellar::Mark end = old.leg->marks[old.marks_passed - 1];
-  end.kind = EventKind::mass_transfer_end;
-  end.time = old.time - old.since;
-  end.orbit_after = old.planned_orbit(old.time).orbit;
-  for (std::size_t side = 0; side < 2; ++side) {
-    end.after.at(side) = {old_[rows.at(side)].type, stars_.mass[rows.at(side)]};
-  }
-  changes_.events.push_back(interaction_event(*moment_, rows, end, old.since));
+  changes_.events.push_back(transfer_end_event(*moment_, rows));
 }
 
 /// A pair's are passed with its first star.

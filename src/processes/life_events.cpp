@@ -1,5 +1,8 @@
 #include "processes/life_events.hpp"
 
+#include <algorithm>
+#include <set>
+
 #include "processes/bodies.hpp"
 
 namespace kickdrift {
@@ -29,6 +32,42 @@ Event interaction_event(const Moment& now, std::array<std::uint32_t, 2> rows,
   event.other_after = mark.after.at(second);
   event.after = in_pc(mark.orbit_after);
   return event;
+}
+
+std::optional<std::array<std::uint32_t, 2>> overflowing_pair(std::span<const Life> lives,
+                                                             std::uint32_t row) {
+  if (lives.empty() || !lives[row].overflows()) return std::nullopt;
+  const Life& life = lives[row];
+  const auto partner = std::ranges::find_if(lives, [&](const Life& each) {
+    return each.pair() == life.pair() && each.side != life.side;
+  });
+  if (partner == lives.end()) return std::nullopt;
+  const auto other = static_cast<std::uint32_t>(partner - lives.begin());
+  return life.side == 0 ? std::array{row, other} : std::array{other, row};
+}
+
+/// The masses are the leg's, since two stars that have just met have theirs in one row.
+Event transfer_end_event(const Moment& now, std::array<std::uint32_t, 2> rows) {
+  const Life& life = now.state.lives[rows[0]];
+  stellar::Mark end = life.leg->marks[life.marks_passed - 1];
+  end.kind = EventKind::mass_transfer_end;
+  end.time = life.time - life.since;
+  end.orbit_after = life.planned_orbit(life.time).orbit;
+  for (std::size_t side = 0; side < 2; ++side) {
+    const Life& each = now.state.lives[rows.at(side)];
+    end.after.at(side) = {each.type, each.now().star.mass};
+  }
+  return interaction_event(now, rows, end, life.since);
+}
+
+Events transfers_ended_by(const Moment& now, std::span<const std::uint32_t> rows) {
+  std::set<std::array<std::uint32_t, 2>> pairs;
+  for (const std::uint32_t row : rows) {
+    if (const auto pair = overflowing_pair(now.state.lives, row)) pairs.insert(*pair);
+  }
+  Events events;
+  for (const auto& pair : pairs) events.push_back(transfer_end_event(now, pair));
+  return events;
 }
 
 Event supernova_event(const Moment& now, RowPair rows, const stellar::Mark& mark, double time,

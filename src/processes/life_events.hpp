@@ -18,6 +18,16 @@ inline Elements in_rsun(Elements orbit) {
 Event interaction_event(const Moment& now, std::array<std::uint32_t, 2> rows,
                         const stellar::Mark& mark, double since);
 
+/// The rows of the sides of the pair that `row` is in, if mass flows between them.
+std::optional<std::array<std::uint32_t, 2>> overflowing_pair(std::span<const Life> lives,
+                                                             std::uint32_t row);
+
+/// The end of a transfer that is cut short at the time up to which its pair has lived.
+Event transfer_end_event(const Moment& now, std::array<std::uint32_t, 2> rows);
+
+/// Those of the transfers that end because the stars of `rows` are taken away, or collide.
+Events transfers_ended_by(const Moment& now, std::span<const std::uint32_t> rows);
+
 /// `rows` are the star's and its companion's, or the star's twice.
 Event supernova_event(const Moment& now, RowPair rows, const stellar::Mark& mark, double time,
                       Vec3 kick, Vec3 spin);

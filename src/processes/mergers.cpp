@@ -27,6 +27,10 @@ class Mergers final : public Process {
     Changes changes{.account = &EnergyBudget::collisions};
     if (state.collisions.empty()) return changes;
     changes.lives = state.lives;
+    std::vector<std::uint32_t> met;
+    for (const Collision& each : state.collisions)
+      met.insert(met.end(), {each.row, each.other_row});
+    changes.events = transfers_ended_by(now, met);
     // The solver has given each product the mass, the place and the motion of both its parts.
     Products products;
     const std::vector<double> sums = masses_after(state);

@@ -10,6 +10,7 @@
 #include "scenario/prior.hpp"
 #include "scenario/real_cluster.hpp"
 #include "scenario/settings.hpp"
+#include "stellar/star.hpp"
 
 namespace kickdrift::python {
 namespace {
@@ -81,6 +82,9 @@ void bind_scenario(nb::module_& module) {
   module.def("describe_scenario", describe_scenario, nb::arg("name"), nb::arg("text").none(),
              nb::arg("settings"));
   module.def("sun_at", sun_at);
+  module.def("turn_off_mass", [](double metallicity, double age) {
+    return stellar::turn_off_mass(stellar::Model({.metallicity = metallicity}, nullptr), age);
+  });
   module.def("field_at", field_at, nb::arg("name"), nb::arg("text").none(), nb::arg("settings"),
              nb::arg("is_physical"), nb::arg("time"), nb::arg("places"));
   nb::class_<Prior>(module, "Prior")

@@ -152,6 +152,18 @@ void start(LiveRun* run, const nb::bytes& name, const std::optional<std::string>
   new (run) LiveRun(document, {backend, device, threads}, arrays, force);
 }
 
+void thaw(LiveRun* run, const nb::bytes& folder, const std::string& backend,
+          std::optional<int> device, std::optional<int> threads, nb::handle function) {
+  new (run) LiveRun(string_of(folder), {backend, device, threads}, force_from(function));
+}
+
+bool advance(LiveRun& run) {
+  bool has_arrived = false;
+  without_gil(
+      [&](const std::function<bool()>& must_stop) { has_arrived = run.advance(must_stop); });
+  return has_arrived;
+}
+
 void advance_to(LiveRun& run, double time) {
   without_gil([&](const std::function<bool()>& must_stop) { run.advance_to(time, must_stop); });
 }
@@ -193,6 +205,10 @@ void bind_simulation(nb::module_& module) {
       .def("__init__", start, nb::arg("name"), nb::arg("text").none(), nb::arg("settings"),
            nb::arg("stars").none(), nb::arg("backend"), nb::arg("device").none(),
            nb::arg("threads").none(), nb::arg("force").none())
+      .def("__init__", thaw, nb::arg("folder"), nb::arg("backend"), nb::arg("device").none(),
+           nb::arg("threads").none(), nb::arg("force").none())
+      .def("freeze", [](const LiveRun& run, const nb::bytes& path) { run.freeze(string_of(path)); })
+      .def("advance", advance)
       .def("advance_to", advance_to)
       .def("fields", fields_of)
       .def("diagnostics", diagnostics_of)

@@ -4,6 +4,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
+
+#include "stellar/star.hpp"
 
 namespace kickdrift {
 namespace {
@@ -11,7 +14,48 @@ namespace {
 /// Fewer stars are a problem set up by hand, and not a cluster.
 constexpr std::size_t smallest_cluster = 16;
 
+/// In Msun. Lighter stars lose little of a cluster's mass, and a heavier point is no star.
+constexpr double least_massive_star = 2;
+constexpr double most_massive_star = 1000;
+
+/// The masses of those points that stand for massive stars, and not for remnants.
+std::vector<double> massive_stars(const Setup& setup) {
+  const Particles& stars = setup.stars;
+  std::vector<double> masses;
+  for (std::size_t i = 0; i < stars.size(); ++i) {
+    const double mass = stars.mass[i];
+    if (mass < least_massive_star || mass > most_massive_star) continue;
+    if (!setup.lives.empty() && !stellar::is_main_sequence(setup.lives[i].type)) continue;
+    if (!stars.component.empty() && remnant_named(stars.component_names[stars.component[i]]))
+      continue;
+    masses.push_back(mass);
+  }
+  return masses;
+}
+
 }  // namespace
+
+std::optional<std::string> immortal_stars(const Setup& setup) {
+  const Settings& settings = setup.settings;
+  const double duration = setup.timeline.end - setup.timeline.start;
+  if (!setup.units.run.physical || settings.stellar.evolves || !(duration > 0)) return std::nullopt;
+  // Softened points of one mass only sample a distribution.
+  const auto [lightest, heaviest] = std::ranges::minmax(setup.stars.mass);
+  if (settings.gravity.softening > 0 && lightest == heaviest) return std::nullopt;
+  const bool are_types_unknown = setup.population && setup.lives.empty();
+  std::vector<double> masses = massive_stars(setup);
+  if (are_types_unknown || masses.empty()) return std::nullopt;
+
+  const double turn_off = stellar::turn_off_mass(stellar::Model({}, nullptr), duration);
+  std::erase_if(masses, [&](double mass) { return mass < turn_off; });
+  if (masses.empty()) return std::nullopt;
+  return fmt::format(
+      "{} star{} of up to {:.3g} Msun would die within the run's {:g} Myr, but will live on with "
+      "{:.2g}% of the mass; add [stellar_evolution], or keep the stars under {:.2g} Msun",
+      masses.size(), masses.size() == 1 ? "" : "s", std::ranges::max(masses), duration,
+      100 * std::reduce(masses.begin(), masses.end()) / total_mass(setup.stars),
+      std::max(turn_off, least_massive_star));
+}
 
 void advise_on_virial_ratio(const Particles& stars, const Diagnostics& measured,
                             Reporter& reporter) {
@@ -29,6 +73,7 @@ void advise_on_virial_ratio(const Particles& stars, const Diagnostics& measured,
 
 void advise_on_settings(const Setup& setup, const Hardware& hardware, Reporter& reporter) {
   for (const std::string& warning : setup.warnings) reporter.warning(warning);
+  if (const auto warning = immortal_stars(setup)) reporter.warning(*warning);
   const Gravity& gravity = setup.settings.gravity;
   const Integrator& integrator = *setup.settings.integrator;
   if (gravity.softening > 0 && setup.makes_binaries) {

@@ -10,6 +10,9 @@ namespace kickdrift {
 void advise_on_virial_ratio(const Particles& stars, const Diagnostics& measured,
                             Reporter& reporter);
 
+/// Says so if stars that do not evolve would have died before the run ends.
+std::optional<std::string> immortal_stars(const Setup& setup);
+
 void advise_on_settings(const Setup& setup, const Hardware& hardware, Reporter& reporter);
 
 /// `checkpoint` is as large as each of the snapshots that are still to come.

@@ -73,9 +73,8 @@ Miss Arrival::correct(double time, Sample& sample, Diagnostics& measured,
   if (is_today) {
     origin = {origin.position + shift, origin.velocity + kick};
     const double before = measured.total_energy;
-    measured = measure(sample.stars, sample.potential, gravity, sample.rest.tails.is_detached);
+    measured = measure(sample.stars, sample.potential, gravity, sample.tails.is_detached);
     sample.exchanged.friction += measured.total_energy - before;
-    sample.rest.exchanged = sample.exchanged;
   }
   return {norm(shift), norm(kick)};
 }

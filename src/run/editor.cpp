@@ -7,6 +7,7 @@
 #include <unordered_map>
 
 #include "core/columns.hpp"
+#include "processes/life_events.hpp"
 #include "scenario/stellar_keys.hpp"
 
 namespace kickdrift {
@@ -52,7 +53,7 @@ std::vector<std::uint32_t> Editor::rows_of(const std::optional<Ids>& ids,
 /// Rounding must not put it after the state, or a resumed run would cut it from the log.
 double Editor::event_time() const {
   const Timeline& timeline = setup_.timeline;
-  const double stored = timeline.time_at(now_.sample.rest.time);
+  const double stored = timeline.time_at(now_.sample.time);
   return timeline.direction() * (stored - now_.when.time) < 0 ? stored : now_.when.time;
 }
 
@@ -123,6 +124,9 @@ Changes Editor::set_mass(std::span<const double> mass, const std::optional<Ids>&
 Changes Editor::remove(const Ids& ids) const {
   Changes changes{.removed = rows_of(ids, ids.size())};
   if (changes.removed.size() == stars().size()) throw InputError("at least one star must stay");
+  const Moment moment(now_.sample, now_.sample.potential, setup_.settings.gravity, setup_.timeline);
+  changes.events = transfers_ended_by(moment, changes.removed);
+  for (Event& event : changes.events) event.time = event_time();
   const PhasePoint& centre = now_.diagnostics.centre;
   for (const std::uint32_t row : changes.removed) {
     Event& event = changes.events.emplace_back(event_of(EventKind::removal, row));
@@ -139,7 +143,7 @@ Life Editor::born(double mass, stellar::Type type, std::uint64_t id) const {
   }
   const stellar::Population& population = *setup_.population;
   if (!population.evolves) return population.born(mass, type, id, population.start);
-  const double time = setup_.timeline.time_at(now_.sample.rest.time);
+  const double time = setup_.timeline.time_at(now_.sample.time);
   Life life = population.born(mass, type, id, time);
   if (life.leg) population.plan(life, id, time + population.patience(time));
   return life;

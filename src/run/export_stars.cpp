@@ -24,12 +24,14 @@ std::size_t count_too_tight(const Particles& stars, const Measurement& measureme
 
 bool is_evolved(std::uint8_t type) { return !stellar::is_main_sequence(stellar::Type{type}); }
 
-std::string frame_of(const PhasePoint& origin, bool galactocentric) {
+std::string frame_of(const PhasePoint& origin, bool galactocentric, int digits) {
   if (galactocentric) return "in the galaxy's frame";
   if (origin == PhasePoint{}) return "in a frame at rest at zero";
-  const auto& [x, v] = origin;
-  return fmt::format("relative to an origin at ({}, {}, {}) that moves at ({}, {}, {})", x.x, x.y,
-                     x.z, v.x, v.y, v.z);
+  const auto text = [&](Vec3 v) {
+    return fmt::format("({1:.{0}g}, {2:.{0}g}, {3:.{0}g})", digits, v.x, v.y, v.z);
+  };
+  return "relative to an origin at " + text(origin.position) + " that moves at " +
+         text(origin.velocity);
 }
 
 }  // namespace
@@ -84,11 +86,12 @@ std::string StarExport::write(Snapshot snapshot, const Measurement& measurement,
     }
     publish_text(path_, format_dat10(stars, galactocentric_));
   }
+  const int digits = format_ == Format::dat10 ? 17 : 6;  // That file does not hold the origin.
   return fmt::format("Wrote {}: {} stars with a virial ratio of {:.5g}{}, in {}, {}",
                      path_.string(), stars.size(), internal_virial_ratio(measurement.diagnostics),
                      measurement.is_estimate ? " (W is estimated; --exact sums it)" : "",
                      snapshot.units.physical ? "Msun,pc,km/s" : "nbody units (G = 1)",
-                     frame_of(stars.origin, galactocentric_));
+                     frame_of(stars.origin, galactocentric_, digits));
 }
 
 }  // namespace kickdrift

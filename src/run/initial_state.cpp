@@ -74,6 +74,7 @@ InitialState make_initial_state(Document& document, const Summing& summing, cons
   default_metallicity(document, given.stellar);
   std::vector<stellar::Type> types = read_stellar_types(document);
   const StatedSettings stated(document, given.units, given.time);
+  require_one_milky_way(document);
   document.refuse_unused("cluster");
   const Settings preview = stated.in({given.units});  // Without `nbody` and `trh`.
 

@@ -23,6 +23,8 @@ constexpr double patience = 0.05;
 /// An edit that makes the stars' energy so many times larger sets a new scale for its error.
 constexpr double outgrown_scale = 4;
 
+constexpr const char* frozen_name = "state.hdf5";
+
 Hardware offered_by(const Placement& placement) {
   const std::string& backend = placement.backend;
   if (backend != "auto" && backend != "cuda" && backend != "cpu") {
@@ -96,6 +98,33 @@ LiveRun::LiveRun(const Document& document, const Placement& placement, const Sna
   std::ranges::move(advice.warnings, std::back_inserter(warnings_));
 }
 
+LiveRun::LiveRun(const std::filesystem::path& frozen, const Placement& placement,
+                 const UserForce& force)
+    : threads_(std::make_unique<Threads>(threads_for(placement))) {
+  const Snapshot state = read_snapshot(frozen / frozen_name, Reading::everything);
+  Hardware hardware = offered_by(placement);
+  if (hardware.is_automatic) hardware = chosen_for(state.stars.size(), warnings_);
+  Pause pause = read_pause(state.restart.value().integrator);
+  Sample& sample = pause.sample;
+  sample.stars.component_names = state.stars.component_names;
+  threads_->execute([&] {
+    Setup again = set_up_again(Document(state.scenario, "the scenario", frozen), state);
+    again.force = force;
+    if (again.population) again.population->revive(sample.lives, sample.stars.mass);
+    run_.emplace(std::move(again), hardware, state.restart);
+    Diagnostics measured =
+        measure(sample.stars, sample.potential, setup().settings.gravity.at(sample.clock),
+                sample.tails.is_detached);
+    pause_at({setup().timeline.snapshot_at(state.time),
+              std::move(sample),
+              std::move(measured),
+              {pause.miss_distance, pause.miss_speed}});
+  });
+  events_ = std::move(pause.log);
+  largest_id_ = pause.largest_id;
+  has_dissolved_ = run_->status().dissolved_at.has_value();
+}
+
 LiveRun::~LiveRun() = default;
 
 void LiveRun::pause_at(Output output) {
@@ -138,10 +167,10 @@ Snapshot LiveRun::snapshot() const {
   return snapshot;
 }
 
-std::optional<double> LiveRun::next_snapshot() const {
+bool LiveRun::advance(const std::function<bool()>& must_stop) {
   std::optional<OutputTime> next = setup().timeline.after(time());
   while (next && !next->snapshot) next = setup().timeline.after(next->time);
-  return next && !has_dissolved_ ? std::optional(next->time) : std::nullopt;
+  return next && !has_dissolved_ && advance_to(next->time, must_stop);
 }
 
 bool LiveRun::advance_to(double time, const std::function<bool()>& must_stop) {
@@ -157,7 +186,12 @@ bool LiveRun::advance_to(double time, const std::function<bool()>& must_stop) {
   if (!timeline.precedes(now_.when.time, time)) return true;
   if (!has_dissolved_) {
     recover();
-    if (timeline.direction() * (time - timeline.end) > 0) run_->extend(time);
+    if (timeline.direction() * (time - timeline.end) > 0) {
+      const bool has_warned = immortal_stars(setup()).has_value();
+      run_->extend(time);
+      if (auto warning = has_warned ? std::nullopt : immortal_stars(setup()))
+        warnings_.push_back(std::move(*warning));
+    }
     attempt([&] {
       run_->aim_at(time);
       if (std::optional<Output> output = step_to_aim(must_stop)) pause_at(std::move(*output));
@@ -213,7 +247,7 @@ std::optional<double> LiveRun::new_energy_scale(const Particles& edited) const {
 void LiveRun::edit(const std::function<Changes(const Editor&)>& ask) {
   const Changes changes = ask(Editor(setup(), now_));
   if (!changes.alters_stars()) return;
-  State edited = now_.sample.state();
+  State edited = static_cast<const State&>(now_.sample);
   apply(changes, setup().settings.gravity.constant, edited);
   validate_stars(edited.stars, "after this change", setup().settings.gravity.softening != 0);
   recover();
@@ -221,7 +255,7 @@ void LiveRun::edit(const std::function<Changes(const Editor&)>& ask) {
     const std::optional<double> scale = new_energy_scale(edited.stars);
     if (!scale) return pause_at(run_->amend(now_, changes));
     Output rescaled = now_;
-    rescaled.sample.rest.tuning.energy_scale = *scale;
+    rescaled.sample.tuning.energy_scale = *scale;
     run_->rescale(*scale);
     pause_at(run_->amend(rescaled, changes));
   });
@@ -270,6 +304,14 @@ void LiveRun::save(const std::filesystem::path& path, bool overwrite) const {
     throw;
   }
   folder.commit_replacement();
+}
+
+void LiveRun::freeze(const std::filesystem::path& folder) const {
+  Snapshot state = snapshot();
+  add_pause({now_.sample, events_, largest_id_, now_.miss.distance, now_.miss.speed},
+            state.restart.emplace(restart_).integrator);
+  write_snapshot(folder / frozen_name, state);
+  keep_files(folder, setup().settings.field_files);
 }
 
 }  // namespace kickdrift

@@ -17,18 +17,22 @@ class LiveRun {
   /// `stars`, if they are given, stand in for a cluster's model.
   LiveRun(const Document& document, const Placement& placement, const Snapshot* stars = nullptr,
           const UserForce& force = {});
+
+  /// Goes on from what `freeze` wrote, with the same bits.
+  LiveRun(const std::filesystem::path& frozen, const Placement& placement, const UserForce& force);
   ~LiveRun();
 
   /// False if it has stopped short. `must_stop`, which may be empty, is asked many times a second.
   bool advance_to(double time, const std::function<bool()>& must_stop);
 
-  /// The time of the scenario's next one, unless the run is at its end.
-  std::optional<double> next_snapshot() const;
+  /// To the scenario's next snapshot. False if there is none, or it has stopped short.
+  bool advance(const std::function<bool()>& must_stop);
 
   const Setup& setup() const { return run_->setup(); }
   double time() const { return now_.when.time; }
   const Particles& stars() const { return now_.sample.stars; }
   double energy_error() const { return restart_.ledger.energy_error; }
+  const Output& output() const { return now_; }
   Snapshot snapshot() const;
   std::vector<Column> diagnostics() const { return diagnostics_row(setup(), now_, energy_error()); }
   const Events& events() const { return events_; }
@@ -42,6 +46,9 @@ class LiveRun {
 
   /// As a run's folder, or as one snapshot if the name is an HDF5 file's.
   void save(const std::filesystem::path& path, bool overwrite) const;
+
+  /// Writes all that it holds into an empty folder.
+  void freeze(const std::filesystem::path& folder) const;
 
  private:
   struct Threads;

@@ -27,14 +27,14 @@ std::vector<Column> diagnostics_row(const Setup& setup, const Output& output, do
   add("step", output.sample.tuning.step() * setup.timeline.dt);
   add("split_radius", output.sample.tuning.split_radius);
   add("exchanged_energy", output.sample.energy_gained());
-  add("restored_energy", output.sample.rest.restored_energy);
-  add("work", output.sample.rest.work.total);
-  add("repeated_work", output.sample.rest.work.repeated);
+  add("restored_energy", output.sample.restored_energy);
+  add("work", output.sample.work.total);
+  add("repeated_work", output.sample.work.repeated);
   add("removed_mass", output.sample.removed_mass);
   add("star_count", static_cast<double>(output.sample.stars.size()));
   if (setup.settings.detach_beyond) {
     add("detached_count",
-        static_cast<double>(std::ranges::count(output.sample.rest.tails.is_detached, 1)));
+        static_cast<double>(std::ranges::count(output.sample.tails.is_detached, 1)));
   }
   if (setup.arrival) {
     add("orbit_offset", output.miss.distance);

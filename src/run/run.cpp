@@ -132,7 +132,7 @@ Run::Run(Setup setup, const Hardware& hardware, const std::optional<Restart>& re
   ledger_.arithmetic = arithmetic_of(hardware_);
 }
 
-Driver::Parts Run::parts() {
+DriverParts Run::parts() {
   return {*method_,        backend_->gravity(),  stepping_of(setup_),
           setup_.timeline, processes_of(setup_), setup_.force};
 }
@@ -225,7 +225,7 @@ Output Run::account_for(const OutputTime& when, Sample sample, bool is_edited) {
   require_same_stars(*hardware_.team, sample.stars);
   const Gravity gravity = setup_.settings.gravity.at(sample.clock);
   Diagnostics diagnostics =
-      measure(sample.stars, sample.potential, gravity, sample.rest.tails.is_detached);
+      measure(sample.stars, sample.potential, gravity, sample.tails.is_detached);
   Miss miss;
   if (setup_.arrival && !is_edited) {
     miss = setup_.arrival->correct(when.time, sample, diagnostics, gravity);

@@ -76,7 +76,7 @@ class Run {
   void renew(const Restart& restart, double energy_scale);
 
  private:
-  Driver::Parts parts();
+  DriverParts parts();
   double steps_to_last_output() const;
   Output account_for(const OutputTime& when, Sample sample, bool is_edited = false);
   [[noreturn]] void give_up(double time, double energy_error) const;

@@ -1,5 +1,7 @@
 #include "scenario/automatic.hpp"
 
+#include "core/limits.hpp"
+
 namespace kickdrift {
 namespace {
 
@@ -22,8 +24,13 @@ void forget_automatic(Document& document) {
   for (const std::string key : {"gravity.precision", "run.dt", "run.split_radius"}) {
     if (is_automatic(document, key)) document.erase(key);
   }
-  if (const Value* index = document.find("automatic.gas_field")) {
-    document.erase("field[" + index->text() + "]");
+  // The user may have added or removed fields, so the index may no longer be the cloud's.
+  for (std::size_t k = 0; document.has("automatic.gas_field") && k < limits::repeated_tables; ++k) {
+    const std::string field = "field[" + std::to_string(k) + "]";
+    const Value* kind = document.find(field + ".kind");
+    if (kind == nullptr || kind->text() != Value{"gas"}.text()) continue;
+    document.erase(field);
+    break;
   }
   document.erase("automatic");
 }

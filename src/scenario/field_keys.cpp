@@ -199,6 +199,20 @@ void StatedField::add_to(Gravity& gravity, const UnitSystem& units, double start
   gravity.field = gravity.field_at({});
 }
 
+void require_one_milky_way(Document& document) {
+  std::optional<std::string_view> first;
+  for (const Section& term : Section(document, "field").repeats()) {
+    const FieldRow& row = term.row("kind", field_kinds);
+    const bool is_changing = term.has("mass_fractions") || term.has("growth_time");
+    if (row.sun == nullptr || moves(term) || is_changing) continue;
+    if (first) {
+      term.refuse("kind", std::string(*first) +
+                              " is a whole Milky Way already, and fields add up; keep one");
+    }
+    first = row.name;
+  }
+}
+
 bool is_galaxy(const Section& term) {
   const Nature nature = term.row("kind", field_kinds).nature;
   const bool is_tensor = term.text("kind") == "tidal_tensor";

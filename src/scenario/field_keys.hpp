@@ -33,6 +33,9 @@ class StatedField {
   std::vector<std::shared_ptr<const std::vector<double>>> arrays_;
 };
 
+/// Refuses a second whole Milky Way in the place of the first, as each has all of its mass.
+void require_one_milky_way(Document& document);
+
 /// Whether a [[field]] stands for the galaxy, and is not something in it or beside it.
 bool is_galaxy(const Section& term);
 

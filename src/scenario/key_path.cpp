@@ -13,7 +13,6 @@
 #include "stellar/flags.hpp"
 
 namespace kickdrift {
-namespace {
 
 const std::vector<std::string> scenario_keys = [] {
   std::vector<std::string> keys(own_keys.begin(), own_keys.end());
@@ -23,6 +22,8 @@ const std::vector<std::string> scenario_keys = [] {
   }
   return keys;
 }();
+
+namespace {
 
 std::size_t first_key_under(const std::string& table) {
   const std::string start = table + '.';

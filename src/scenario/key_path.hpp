@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 #include <tuple>
+#include <vector>
 
 #include "scenario/value.hpp"
 
@@ -43,6 +44,9 @@ class KeyPath {
   std::optional<std::size_t> index_;
   std::size_t cluster_ = 0;
 };
+
+/// All that a scenario may have, with COSMIC's flags.
+extern const std::vector<std::string> scenario_keys;
 
 /// The key of an assignment. Throws InputError, naming `place` and the nearest key that is known.
 KeyPath known_key(const Assignment& assignment, const std::string& place);

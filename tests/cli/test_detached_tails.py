@@ -89,3 +89,17 @@ def test_stars_cannot_be_removed_before_they_are_detached(cli):
     settings = {"escapers.detach_beyond": 9, "escapers.remove_beyond": 5}
     with pytest.raises(kickdrift.InputError, match="would remove those stars first"):
         kickdrift.Simulation("plummer", settings)
+
+
+def test_no_star_rejoins_a_cluster_that_has_dissolved(evolve):
+    cluster = {"model": "plummer", "n": 60, "total_mass": "9 Msun", "half_mass_radius": "4 pc"}
+    cluster["orbit"] = {"position": ["-8 kpc", 0, 0], "velocity": [0, "220 km/s", 0]}
+    columns = evolve(
+        cluster=cluster,
+        field={"kind": "mw2014"},
+        escapers={"detach_beyond": "15 pc"},
+        run={"end": "700 Myr"},
+    ).diagnostics
+    late = columns["detached_count"][30:]
+    assert columns["bound_count"][30:].max() < 6 and late[-1] > 40
+    assert np.all(np.diff(late) >= 0)

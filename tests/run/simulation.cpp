@@ -32,6 +32,9 @@ TEST_CASE("a Simulation is built star by star, edited and paused") {
 
   CHECK(simulation.advance_to(std::numbers::pi / 2));
   CHECK(norm(simulation.stars().separation(0, 1) - Vec3{-1, 0, 0}) < 1e-8);
+  CHECK(simulation.potential().front() == doctest::Approx(-3));
+  CHECK(simulation.bound() == std::vector{true, true});
+  CHECK(simulation.stellar_types().empty());
   const Particles before = simulation.stars();
   CHECK_THROWS_AS(simulation.kick({{NAN, 0, 0}}, ids), InputError);
   CHECK_THROWS_AS(simulation.kick({{1, 0, 0}}), InputError);

@@ -61,7 +61,7 @@ class NestedRun {
     const double every = std::abs(options.end) / options.outputs;
     timeline = {0, options.end, settings.dt, every, every};
     method = std::make_unique<ladder::Nested>(*backend, stepping());
-    driver.emplace(Driver::Parts{*method, gravity, stepping(), timeline, {}}, stars);
+    driver.emplace(DriverParts{*method, gravity, stepping(), timeline, {}}, stars);
   }
 
   Stepping stepping() const {
