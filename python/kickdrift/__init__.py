@@ -1,7 +1,12 @@
 """Run kickdrift, and load and analyse its star clusters. Pictures are in `kickdrift.plot`."""
 
+import importlib
+from types import ModuleType
+from typing import TYPE_CHECKING
+
 from ._binaries import Binaries
-from ._drive import resume, run, survey
+from ._cite import cite
+from ._drive import info, init, resume, run, scenarios, survey
 from ._errors import AccuracyError, Error, InputError, MachineError, StoppedEarly
 from ._fits import EffFit, KingFit, fit_profile
 from ._folder import Run, Track, open_run
@@ -63,6 +68,7 @@ __all__ = [
     "__version__",
     "anisotropy_profile",
     "as_bodies",
+    "cite",
     "density_profile",
     "dispersion_profile",
     "find_binaries",
@@ -72,6 +78,8 @@ __all__ = [
     "fit_profile",
     "half_light_radius",
     "import_stars",
+    "info",
+    "init",
     "lagrangian_radii",
     "load",
     "mass_function",
@@ -85,8 +93,22 @@ __all__ = [
     "rotation_profile",
     "run",
     "scatter",
+    "scenarios",
     "surface_density_profile",
     "survey",
     "tabulate_potential",
     "write_snapshot",
 ]
+
+if TYPE_CHECKING:
+    from . import plot as plot
+else:
+
+    def __getattr__(name: str) -> ModuleType:
+        """Matplotlib is slow to import, so `plot` waits until it is used."""
+        if name == "plot":
+            return importlib.import_module(".plot", __name__)
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+    def __dir__() -> list[str]:
+        return [*__all__, "plot"]

@@ -1,6 +1,6 @@
 """The orbits of pairs."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -24,7 +24,7 @@ class Binaries:
     period: Floats
     binding_energy: Floats
     """G m1 m2 / 2a, which is positive."""
-    merger_time: Floats = field(default_factory=lambda: np.empty(0))
+    merger_time: Floats
     """In Myr, by gravitational waves alone. NaN without physical units."""
 
     def __len__(self) -> int:

@@ -11,8 +11,8 @@ from pathlib import Path
 from typing import Any
 
 from . import _toml
-from ._drive import executable, flags, with_absolute_paths
 from ._errors import InputError, MachineError
+from ._executable import assignments, executable, with_absolute_paths
 from ._version import __version__
 
 NAME = "kickdrift._kickdrift"
@@ -56,7 +56,7 @@ def scenario_arguments(
         name, text = os.path.expanduser(scenario), None
     else:
         raise InputError("scenario must be a file, a name, a dict or a Snapshot")
-    return os.fsencode(name), text, [flag.removeprefix("--set=") for flag in flags(settings, {})]
+    return os.fsencode(name), text, assignments(settings)
 
 
 def whole_number(name: str, value: Any, least: int, most: int) -> int:

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import importlib
+import os
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from . import _units
+from . import _compiled, _units
 from ._errors import InputError
 from ._format import bounding_box, id_words
 from ._types import Floats
@@ -80,13 +81,27 @@ def galactocentric_frame(sun: Floats, sun_velocity: Floats) -> tuple[Any, Floats
     return frame, turn
 
 
+def sun_at_its_time(stars: Snapshot) -> Any:
+    """The Sun's position and velocity, on its own orbit in the run's galaxy."""
+    today = np.array([stars.sun, stars.sun_velocity])
+    if stars.time == 0:
+        return today
+    if not stars.scenario:
+        raise InputError(
+            f"these stars are at {stars.time:g} Myr, and have no scenario whose field would say "
+            "where the Sun is then; give their distance, or write them with time=0"
+        )
+    folder = os.fsencode(stars.folder or "")
+    return _compiled.module().sun_at(stars.scenario, folder, today, stars.time)
+
+
 def to_skycoord(stars: Snapshot) -> Any:
     if not stars.units.physical or stars.sun is None or stars.sun_velocity is None:
         raise InputError("these stars have no place in the sky: the run needs a [cluster.orbit]")
     from astropy import coordinates
     from astropy import units as u
 
-    frame, turn = galactocentric_frame(stars.sun, stars.sun_velocity)
+    frame, turn = galactocentric_frame(*sun_at_its_time(stars))
     stars = stars.galactocentric()
     velocity = coordinates.CartesianDifferential(turn @ stars.velocity.T * u.km / u.s)
     points = coordinates.CartesianRepresentation(

@@ -22,3 +22,6 @@ class AccuracyError(Error):
 
 class StoppedEarly(Error):
     """The run met its wall limit or a signal. It wrote a checkpoint, and can be resumed."""
+
+
+EXIT_CODES = {InputError: 2, AccuracyError: 3, StoppedEarly: 75}

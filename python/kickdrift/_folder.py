@@ -13,7 +13,7 @@ from typing import Any, overload
 import numpy as np
 from numpy.typing import NDArray
 
-from . import _events, _history, _read
+from . import _events, _history, _notebook, _read
 from ._errors import InputError
 from ._given import in_unit
 from ._snapshot import Snapshot
@@ -91,14 +91,19 @@ class Run(Sequence[Snapshot]):
     def __repr__(self) -> str:
         return f"<Run {str(self.path)!r}: {len(self)} snapshots>"
 
+    def _repr_html_(self) -> str:
+        return _notebook.of_run(self)
+
     @property
     def times(self) -> Floats:
         """Of the snapshots, from their headers alone."""
         return np.array([self._time_of(name) for name in self._listed()])
 
-    def at(self, time: float) -> Snapshot:
+    def at(self, time: float | str) -> Snapshot:
         """The snapshot nearest to `time`, which must lie within the run."""
-        time = in_unit("time", time, self._description()[0].time)
+        return self._nearest(in_unit("time", time, self._description()[0].time))
+
+    def _nearest(self, time: float) -> Snapshot:
         names = self._listed()
         first, last = self._time_of(names[0]), self._time_of(names[-1])
         slack = 1e-6 * max(abs(first), abs(last))  # Allows for a time that was typed from a repr.
@@ -166,7 +171,7 @@ class Run(Sequence[Snapshot]):
         """
         units, scenario = self._description()
         if fraction is None:
-            fraction = stored_number(scenario, "stop_at_bound_fraction", DISSOLVED_FRACTION)
+            fraction = stored_number(scenario, "run", "stop_at_bound_fraction", DISSOLVED_FRACTION)
         if not 0 < fraction < 1:
             raise InputError(f"fraction is {fraction}, but must be above 0 and below 1")
         columns = self.diagnostics

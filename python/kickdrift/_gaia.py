@@ -1,7 +1,5 @@
 """A mock catalogue with the columns of Gaia DR3."""
 
-import os
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -36,23 +34,9 @@ class Noise:
         return self._is_added * error * self._random.normal(size=len(error))
 
 
-def with_sun_of_its_time(stars: Snapshot) -> Snapshot:
-    if stars.time == 0 or stars.sun is None or not stars.units.physical:
-        return stars
-    if not stars.scenario:
-        raise InputError(
-            f"these stars are at {stars.time:g} Myr, and have no scenario whose field would say "
-            "where the Sun is then; give their distance"
-        )
-    today = np.array([stars.sun, stars.sun_velocity])
-    folder = os.fsencode(stars.folder or "")
-    sun, velocity = _compiled.module().sun_at(stars.scenario, folder, today, stars.time)
-    return replace(stars, sun=sun, sun_velocity=velocity)
-
-
 def checked_extinction(stars: Snapshot, extinction: Any) -> Floats:
     if extinction is None:
-        extinction = stored_number(stars.scenario, "extinction", 0)
+        extinction = stored_number(stars.scenario, "cluster", "extinction", 0)
     values = finite_array("extinction", extinction, "mag", None)
     if values.shape not in ((), (len(stars),)):
         raise InputError(f"extinction has the shape {values.shape}, not () or ({len(stars)},)")
@@ -105,8 +89,7 @@ def catalogue(
     astrometry = optional("pygaia.errors.astrometric", "gaia")
     photometry = optional("pygaia.errors.photometric", "gaia")
     bands = light_in_bands(stars, light, checked_extinction(stars, extinction))
-    placed = with_sun_of_its_time(stars) if distance is None else stars
-    sky = Sky(placed, bands[0], distance, resolution)
+    sky = Sky(stars, bands[0], distance, resolution)
     average_fast_orbits(sky, stars)
     sources, rows = sky.sources(0, limit)
     g, bp, rp = (-2.5 * np.log10(sky.summed(sky.dimmed(band))[rows]) for band in bands)

@@ -1,5 +1,6 @@
 """Values as users pass them: paths with ~, quantities, masked arrays."""
 
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -25,8 +26,32 @@ def refuse_masked(name: str, value: Any) -> None:
             raise InputError(f"{name} has masked values; fill them, or leave those stars out")
 
 
+def quantity_of(name: str, text: str) -> Any:
+    from astropy import units as u
+
+    try:
+        quantity = u.Quantity(text)
+    except (TypeError, ValueError) as error:
+        raise InputError(f'{name} is {text!r}, but must be a number, or as in "2 kpc"') from error
+    return float(quantity) if quantity.unit == u.one else quantity
+
+
+def unit_system(units: Any, known: Iterable[str]) -> str:
+    """The one of `known` that is meant, whatever the case and the spaces."""
+    by_letters = {name.lower(): name for name in known}
+    if (found := by_letters.get(str(units).replace(" ", "").lower())) is None:
+        names = " or ".join(f'"{name}"' for name in by_letters.values())
+        raise InputError(f"units is {units!r}, but must be {names}")
+    return found
+
+
 def in_unit(name: str, value: Any, unit: str) -> Any:
-    """Converts an astropy quantity or column, or each in a list. A bare number is so already."""
+    """Converts an astropy quantity or column, or each in a list. A bare number is so already.
+
+    Text such as "2 kpc" is read as a quantity.
+    """
+    if isinstance(value, str):
+        value = quantity_of(name, value)
     if isinstance(value, list | tuple):
         if all(isinstance(each, int | float) for each in value):
             return value

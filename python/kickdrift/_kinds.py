@@ -39,11 +39,10 @@ class Kinds:
 def find_kinds(stars: Snapshot) -> Kinds:
     """Name the blue stragglers and the binaries with remnants, by the rules that `Kinds` states."""
     types, rates = stars.stellar_type, stars.mass_transfer_rate
-    if types is None or rates is None:
-        raise InputError(
-            "these stars have no rates of mass transfer; they need [stellar_evolution], in a run "
-            "of 0.3 or later"
-        )
+    if types is None:
+        raise InputError("these stars are plain points; kinds need [stellar_evolution]")
+    if rates is None:  # In 0.2.0 mass transfer took no time, so no snapshot shows any.
+        rates = np.zeros(len(stars))
     rows = find_binaries(stars).rows
     rows = np.take_along_axis(rows, np.argsort(-types[rows], axis=1, kind="stable"), axis=1)
     first, second = types[rows].T

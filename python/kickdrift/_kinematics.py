@@ -51,14 +51,14 @@ def along(vectors: Floats, directions: Floats) -> Floats:
 
 
 def dispersion_profile(
-    stars: Snapshot, bins: int | ArrayLike = 20, *, merge_binaries: bool = True
+    stars: Snapshot, bins: int | ArrayLike = 20, *, bodies: bool = True
 ) -> Profile:
     """The velocity dispersion along one axis in spherical shells, weighted by mass.
 
     It is taken about the cluster's velocity. The stars of a binary or a higher multiple move with
-    their centre of mass, unless `merge_binaries` is false.
+    their centre of mass, unless `bodies` is false.
     """
-    motions = Motions(stars, merge_binaries)
+    motions = Motions(stars, bodies)
     motions.bin(length(motions.position), bins)
     dispersion = np.sqrt(motions.mean(length(motions.velocity) ** 2) / 3)
     return motions.profile("dispersion", dispersion, dispersion / np.sqrt(6))
@@ -78,12 +78,14 @@ def projected_dispersion_profile(
     return motions.profile("projected_dispersion", dispersion, dispersion / np.sqrt(2))
 
 
-def anisotropy_profile(stars: Snapshot, bins: int | ArrayLike = 10) -> Profile:
+def anisotropy_profile(
+    stars: Snapshot, bins: int | ArrayLike = 10, *, bodies: bool = True
+) -> Profile:
     """beta = 1 - <v_t^2> / 2 <v_r^2> in shells: 0 if isotropic, and 1 for radial orbits.
 
     Rotation counts as tangential motion.
     """
-    motions = Motions(stars, as_one=True)
+    motions = Motions(stars, bodies)
     motions.bin(length(motions.position), bins)
     radial = motions.mean(along(motions.velocity, motions.position) ** 2)
     with np.errstate(divide="ignore", invalid="ignore"):
@@ -92,13 +94,17 @@ def anisotropy_profile(stars: Snapshot, bins: int | ArrayLike = 10) -> Profile:
 
 
 def rotation_profile(
-    stars: Snapshot, bins: int | ArrayLike = 10, *, axis: ArrayLike | None = None
+    stars: Snapshot,
+    bins: int | ArrayLike = 10,
+    *,
+    axis: ArrayLike | None = None,
+    bodies: bool = True,
 ) -> Profile:
     """The mean speed around `axis`, in cylinders. By default it is that of the angular momentum.
 
     That default makes noise look like slight rotation.
     """
-    motions = Motions(stars, as_one=True)
+    motions = Motions(stars, bodies)
     if axis is None:
         spin = motions.stars.mass @ np.cross(motions.position, motions.velocity)
         axis = spin if spin.any() else (0, 0, 1)

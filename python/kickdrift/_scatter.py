@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from . import _compiled, _units
 from ._errors import InputError
-from ._given import finite_array
+from ._given import finite_array, unit_system
 from ._types import Floats
 
 MOST_ENCOUNTERS = 10_000_000
@@ -152,13 +152,12 @@ def scatter(
 
     An encounter that would start over 1e10 times the binary's size away is refused.
     """
-    if not isinstance(units, str) or units not in UNIT_SYSTEMS:
-        raise InputError(f"units is {units!r}, but must be one of {'; '.join(UNIT_SYSTEMS)}")
-    if relativity and units == "nbody":
+    system = unit_system(units, UNIT_SYSTEMS)
+    if relativity and system == "nbody":
         raise InputError('relativity needs physical units, such as units="Msun,au,km/s"')
     if impact_parameter is not None and max_impact_parameter is not None:
         raise InputError("give impact_parameter or max_impact_parameter, but not both")
-    gravity, mass_unit, length_unit, velocity_unit, time_unit = UNIT_SYSTEMS[units]
+    gravity, mass_unit, length_unit, velocity_unit, time_unit = UNIT_SYSTEMS[system]
     stars = 3 if other_semi_major_axis is None else 4
     if stars == 3 and not np.array_equal(other_eccentricity, 0):
         raise InputError("other_eccentricity needs other_semi_major_axis")

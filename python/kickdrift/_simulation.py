@@ -1,17 +1,19 @@
 """A run in this process, which can be paused, looked at and changed."""
 
+import copy
 import os
+import tempfile
 import threading
 import warnings
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, Literal, NoReturn
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from . import _compiled, _events
+from . import _compiled, _events, _notebook
 from ._elements import relative_orbit
 from ._errors import InputError
 from ._given import finite_array, path_of, refuse_masked
@@ -55,7 +57,8 @@ class Simulation:
     units are physical. Its arrays are in the galaxy's frame. It is called again when a step is
     repeated, and a little ahead of `time`, so it must depend on its arguments alone.
 
-    Values are in the units of `stars`, and astropy quantities are converted. A call that raises
+    Values are in the units of `stars`, and astropy quantities or text such as "2 Myr" are
+    converted. A call that raises
     one of the package's errors, or any from `force`, leaves the simulation as it was.
     """
 
@@ -97,14 +100,17 @@ class Simulation:
             raise InputError("force must be a function of time, position and velocity")
 
         self._force = None if force is None else CheckedForce(force)
-        self._run = _compiled.module().LiveRun(
-            *_compiled.scenario_arguments({} if scenario is None else scenario, settings),
-            stars,
+        self._placement = (
             str(backend).lower(),
             None if device is None else _compiled.whole_number("device", device, 0, 1023),
             None if threads is None else _compiled.whole_number("threads", threads, 1, 1024),
-            self._force,
         )
+        self._start(
+            *_compiled.scenario_arguments({} if scenario is None else scenario, settings), stars
+        )
+
+    def _start(self, *source: Any) -> None:
+        self._run = _compiled.module().LiveRun(*source, *self._placement, self._force)
         self._lock = threading.RLock()
         self._is_busy = False
         self._is_stale = True
@@ -142,11 +148,31 @@ class Simulation:
     def __repr__(self) -> str:
         return repr(self.stars).replace("Snapshot", "Simulation", 1)
 
-    def __reduce__(self) -> NoReturn:
-        """A shallow copy would share the run, and show stale stars."""
-        raise TypeError(
-            "a Simulation cannot be copied or pickled; save it, or start another from its stars"
-        )
+    def _repr_html_(self) -> str:
+        error = {"Energy error": f"{self.energy_error:.1e}"}
+        return _notebook.of_stars(self.stars, "Simulation", error)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """The run's whole state, as files."""
+        with self._changing(), tempfile.TemporaryDirectory(prefix="kickdrift-") as scratch:
+            self._run.freeze(os.fsencode(scratch))
+            files = {path.name: path.read_bytes() for path in Path(scratch).iterdir()}
+        return {"files": files, "_placement": self._placement, "_force": self._force}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self._placement, self._force = state["_placement"], state["_force"]
+        with tempfile.TemporaryDirectory(prefix="kickdrift-") as scratch:
+            for name, contents in state["files"].items():
+                Path(scratch, name).write_bytes(contents)
+            self._start(os.fsencode(scratch))
+
+    def copy(self) -> "Simulation":
+        """An independent simulation, which goes on with the same bits and has the same events.
+
+        `copy.deepcopy` and `pickle` work too, so a simulation can be sent to another process if its
+        `force` can. A pickle is for the same release; `save` keeps a simulation for later ones.
+        """
+        return copy.copy(self)
 
     @property
     def time(self) -> float:
@@ -174,7 +200,20 @@ class Simulation:
             self._log.extend(self._run.event_lines(self._log.count))
             return self._log.columns(self._run.open_event_lines())
 
-    def advance_to(self, time: float) -> None:
+    @property
+    def energy_error(self) -> float:
+        """As in the diagnostics."""
+        return self.diagnostics["energy_error"]
+
+    def advance(self) -> bool:
+        """Go on to the scenario's next snapshot, as in `while simulation.advance():`.
+
+        It returns False once at `run.end`, and if the cluster dissolves on the way.
+        """
+        with self._changing():
+            return bool(self._run.advance())
+
+    def advance_to(self, time: float | str) -> None:
         """Go on to any later time, even past `run.end`. Pauses do not change the stars' paths.
 
         After KeyboardInterrupt the simulation is at an earlier time, from which it can go on.

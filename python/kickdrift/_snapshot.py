@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from . import _ecosystem
+from . import _compiled, _ecosystem, _notebook
 from ._errors import InputError
 from ._lives import Lives
 from ._stellar_types import StellarType
@@ -55,6 +55,10 @@ def two_sum(first: Floats, second: Floats) -> tuple[Floats, Floats]:
     total = first + second
     kept = total - first
     return total, (first - (total - kept)) + (second - kept)
+
+
+def coordinate(vectors: str, axis: int) -> property:
+    return property(lambda stars: getattr(stars, vectors)[:, axis], doc=f"`{vectors}[:, {axis}]`")
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -142,6 +146,16 @@ class Snapshot:
             parts.append(f"{np.count_nonzero(self.bound)} bound")
         return f"<Snapshot at {self.time:.6g} {self.units.time}: {', '.join(parts)}>"
 
+    def _repr_html_(self) -> str:
+        return _notebook.of_stars(self, "Snapshot")
+
+    x = coordinate("position", 0)
+    y = coordinate("position", 1)
+    z = coordinate("position", 2)
+    vx = coordinate("velocity", 0)
+    vy = coordinate("velocity", 1)
+    vz = coordinate("velocity", 2)
+
     @property
     def radius(self) -> Floats:
         """Each star's distance from the cluster's centre."""
@@ -151,7 +165,11 @@ class Snapshot:
     @property
     def turn_off_mass(self) -> float:
         """In Msun: single stars of this mass are just leaving the main sequence. NaN if unknown."""
-        return np.nan if self.lives is None else self.lives.turn_off_mass
+        if self.lives is None:
+            return np.nan
+        if self.core_mass is None and "[stellar_evolution]" in self.scenario:  # 0.2.0 stored none.
+            return float(_compiled.module().turn_off_mass(self.lives.metallicity, self.lives.age))
+        return self.lives.turn_off_mass
 
     @property
     def stellar_type_name(self) -> NDArray[np.str_] | None:
@@ -183,7 +201,7 @@ class Snapshot:
         return _ecosystem.to_astropy(self)
 
     def to_skycoord(self) -> Any:
-        """An ICRS SkyCoord with distances and motions, seen from where the Sun is at time 0."""
+        """An ICRS SkyCoord with distances and motions, seen from where the Sun is at `time`."""
         return _ecosystem.to_skycoord(self)
 
     def to_pynbody(self) -> Any:

@@ -12,7 +12,7 @@ from typing import Any, overload
 import numpy as np
 from numpy.typing import NDArray
 
-from . import _events
+from . import _events, _notebook
 from ._errors import InputError
 from ._folder import DIAGNOSTICS_NAME, Run
 from ._given import path_of
@@ -57,6 +57,9 @@ class Survey(Sequence[Run]):
         names, counts = np.unique(self.status, return_counts=True)
         tally = "".join(f", {count} {name}" for name, count in zip(names, counts, strict=True))
         return f"<Survey {str(self.path)!r}: {len(self)} members{tally}>"
+
+    def _repr_html_(self) -> str:
+        return _notebook.of_survey(self)
 
     @property
     def parameters(self) -> dict[str, NDArray[Any]]:

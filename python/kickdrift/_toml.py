@@ -2,9 +2,10 @@
 
 import json
 import os
-import re
 from collections.abc import Mapping
 from typing import Any
+
+import tomli
 
 from ._errors import InputError
 
@@ -48,7 +49,8 @@ def document(table: Mapping[str, Any]) -> str:
     return "".join(f"{line}\n" for line in assignments(table))
 
 
-def stored_number(scenario: str, key: str, default: float) -> float:
-    """From a scenario as a run stores it, with one key a line. The number may be in quotes."""
-    found = re.search(rf'^{key} = "?([^"\n]+)', scenario, re.MULTILINE)
-    return float(found[1]) if found else default
+def stored_number(scenario: str, table: str, key: str, default: float) -> float:
+    """From a scenario as a run stores it. The number may be in quotes. Of several clusters it is
+    the first's."""
+    found = tomli.loads(scenario).get(table, {})
+    return float((found[0] if isinstance(found, list) else found).get(key, default))

@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from . import _format, _units
 from ._errors import InputError
-from ._given import finite_array, path_of, refuse_masked
+from ._given import finite_array, path_of, refuse_masked, unit_system
 from ._stellar_types import StellarType, type_named
 from ._types import Floats, PathLike
 from ._version import __version__
@@ -94,9 +94,7 @@ def write_snapshot(
 
 
 def is_physical(units: Any) -> bool:
-    if units not in ("Msun,pc,km/s", "nbody"):
-        raise InputError(f'units is {units!r}, but must be "Msun,pc,km/s" or "nbody"')
-    return bool(units != "nbody")
+    return unit_system(units, ("Msun,pc,km/s", "nbody")) != "nbody"
 
 
 def checked_stars(

@@ -47,7 +47,7 @@ std::string method_line(const Setup& setup) {
       "{}, dt = {:.6g}{}, {}, {} precision", settings.integrator->name, setup.timeline.dt,
       units.clock_label(),
       settings.integrator->is_collisional
-          ? fmt::format("split radius {:.3g}{}, tolerance {:g}", settings.split_radius.value(),
+          ? fmt::format("changeover radius {:.3g}{}, tolerance {:g}", settings.split_radius.value(),
                         units.length_label(), settings.tolerance.value())
           : fmt::format("softening {:.4g}{}", settings.gravity.softening, units.length_label()),
       name_of(settings.gravity.precision));

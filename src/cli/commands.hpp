@@ -19,15 +19,12 @@ void dispatch(int argc, char** argv, const launch::Place& place);
 void run_command(const Options& options, const Machine& machine);
 void resume_command(const Options& options, const Machine& machine);
 void survey_command(const Options& options, const Machine& machine);
-
-/// Becomes the process of kickdrift-fit, with the arguments that follow `kickdrift fit`.
-[[noreturn]] void fit_command(char** argv, const Team& team);
-
 void init_command(const Options& options, const Machine& machine);
 void info_command(const Options& options, const Machine& machine);
 void convert_command(const Options& options, const Machine& machine);
 void scenarios_command(const Options& options, const Machine& machine);
 void bench_command(const Options& options, const Machine& machine);
+void completion_command(const Options& options, const Machine& machine);
 void check_command(const Options& options, const Machine& machine);
 
 }  // namespace kickdrift::cli

@@ -4,6 +4,8 @@
 #include <CLI/CLI.hpp>
 
 #include "cli/commands.hpp"
+#include "cli/completion.hpp"
+#include "cli/hand_over.hpp"
 #include "cli/tasks.hpp"
 #include "core/limits.hpp"
 #include "core/version.hpp"
@@ -29,15 +31,30 @@ class Parser {
     declare_run();
     declare_resume();
     declare_survey();
-    // Its flags are those of the Python package, which dispatch hands it to.
-    app.add_subcommand("fit", "Find the birth conditions that end at a cluster's present state");
     declare_init();
     declare_info();
     declare_convert();
+    for (const auto& [name, summary] : package_commands) app.add_subcommand(name, summary);
     add("scenarios", "List the built-in scenarios, or print one to start from", scenarios_command)
         .add_option("NAME", options.input, "The one to print");
     declare_bench();
     where(add("check", "Test this installation on this hardware", check_command));
+    add("completion", "Print the script that completes these commands in a shell",
+        completion_command)
+        .add_option("SHELL", options.input, "bash, zsh or fish")
+        ->required()
+        ->transform(CLI::IsMember({"bash", "zsh", "fish"}, CLI::ignore_case).description(""));
+  }
+
+  Vocabulary vocabulary() const {
+    Vocabulary commands;
+    for (const CLI::App* command : app.get_subcommands({})) {
+      std::vector<std::string>& flags = commands[command->get_name()];
+      for (const CLI::Option* option : command->get_options()) {
+        for (const std::string& name : option->get_lnames()) flags.push_back("--" + name);
+      }
+    }
+    return commands;
   }
 
   bool writes_runs() const {
@@ -125,7 +142,7 @@ class Parser {
   void declare_convert() {
     CLI::App& command = add("convert", "Write a star file in another format", convert_command);
     command.add_option("IN", options.input, "A star file, or a run's folder")->required();
-    command.add_option("OUT", options.output, "Ends in .hdf5, .csv or .10")->required();
+    command.add_option("OUT,-o,--output", options.output, "Ends in .hdf5, .csv or .10")->required();
     units(command);
     exporting(command);
   }
@@ -141,7 +158,7 @@ class Parser {
     list("--precision", options.precisions, "double, mixed or single")->type_name("P,...");
     list("--integrator", options.integrators, "By default leapfrog and nested")->type_name("I,...");
     command.add_flag("--shapes", options.shapes, "On a GPU, time other launch shapes too");
-    command.add_flag("--json", options.json, "Print one JSON object, which kickdrift-plot draws");
+    command.add_flag("--json", options.json, "Print one JSON object, which kickdrift plot draws");
     where(command);
   }
 
@@ -221,8 +238,14 @@ class Parser {
 
 void dispatch(int argc, char** argv, const launch::Place& place) {
   if (!is_leader(*place.team)) silence();
-  if (argc > 1 && std::string_view(argv[1]) == "fit") fit_command(argv, *place.team);
+  const std::vector<std::string> words(argv, argv + argc);
+  const std::string first = argc > 1 ? words[1] : "";
+  if (is_package_command(first)) {
+    if (place.team->share().count == 1) hand_over(words);
+    throw InputError("kickdrift " + first + " is one process; start it without MPI");
+  }
   Parser parser;
+  if (first == "--complete") return complete(words, parser.vocabulary());
   try {
     parser.app.parse(argc, argv);
   } catch (const CLI::Success& request) {
@@ -236,12 +259,12 @@ void dispatch(int argc, char** argv, const launch::Place& place) {
   }
   if (parser.chosen == nullptr) {
     throw InputError(
-        "a command is needed: run, resume, survey, fit, init, info, convert, scenarios, bench or "
-        "check; see kickdrift --help");
+        "a command is needed, such as run, resume, info or plot; see kickdrift --help");
   }
 
   Options& options = parser.options;
-  if (parser.chosen == scenarios_command) return scenarios_command(options, {});
+  if (parser.chosen == scenarios_command || parser.chosen == completion_command)
+    return parser.chosen(options, {});
   if (parser.writes_runs() && !options.independent) refuse_unjoined_tasks(*place.team);
   const Machine machine = choose_machine(options, place);
   const tbb::global_control limit(tbb::global_control::max_allowed_parallelism, machine.threads);

@@ -70,11 +70,14 @@ std::string as_text(const Inspection& found, const std::optional<ClosestPair>& c
       energy + std::string(found.measurement.is_estimate ? " (an estimate; --exact sums it)" : ""));
   if (snapshot.softening > 0) number("softening", snapshot.softening, length);
   if (measured.external_energy != 0) number("external_energy", measured.external_energy, energy);
-  number("virial_ratio", measured.virial_ratio);
+  // In a tide these two say little of the cluster itself.
+  const std::string of_all =
+      measured.bound_mass < 0.9 * measured.total_mass ? " (with the escapers)" : "";
+  number("virial_ratio", measured.virial_ratio, of_all);
   if (measured.origin != PhasePoint{}) place("origin", measured.origin.position);
   place("centre", measured.centre.position);
   number("core_radius", measured.core_radius, length);
-  number("half_mass_radius", measured.half_mass_radius, length);
+  number("half_mass_radius", measured.half_mass_radius, length + of_all);
   number("jacobi_radius", measured.jacobi_radius, length);
   number("velocity_dispersion", measured.velocity_dispersion, units.physical ? " km/s" : "");
   number("bound_count", measured.bound_count);

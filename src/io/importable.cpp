@@ -9,7 +9,7 @@ std::string import_line(const std::string& source) {
   const bool is_plain = source.find_first_of(" \t\"'$&()*;<>?[]\\`|") == std::string::npos;
   std::string word;
   for (const char c : source) word += c == '\'' ? std::string("'\\''") : std::string(1, c);
-  return "kickdrift-import " + (is_plain ? word : '\'' + word + '\'') + " -o stars.hdf5";
+  return "kickdrift import " + (is_plain ? word : '\'' + word + '\'') + " -o stars.hdf5";
 }
 
 std::optional<std::string> importable_kind(const std::filesystem::path& path) {

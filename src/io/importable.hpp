@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-// Formats that libraries read are left to the Python package's kickdrift-import.
+// Formats that libraries read are left to the Python package's kickdrift import.
 namespace kickdrift {
 
 /// The command line that makes a snapshot of the file `source`.

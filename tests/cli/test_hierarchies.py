@@ -3,8 +3,7 @@
 import numpy as np
 import pytest
 import rebound
-from command import diagnostics
-from orbits import AU, among_others, binary, given, with_third
+from orbits import AU, among_others, binary, with_third
 
 import kickdrift
 
@@ -86,10 +85,27 @@ def test_an_eccentric_outer_orbit_keeps_its_size(system):
     assert later.orbits()[1].a == pytest.approx(size, rel=5e-3)
 
 
-def test_a_triple_keeps_its_energy_in_a_neighbours_tide(cli):
+def test_a_triple_keeps_its_orbits_in_a_neighbours_tide(evolve):
+    """The tide is slow, so it can change no orbit's size, and only the four stars together keep
+    their angular momentum."""
     inner = with_third(binary(12, 6, 3 * AU, 0.4, 0.7), 2, 40 * AU)
-    cli.run(given(among_others(with_third(inner, 1, 2000 * AU))), "run.end=0.3 Myr")
-    assert np.abs(diagnostics()["energy_error"]).max() < 5e-8
+    rows = among_others(with_third(inner, 1, 2000 * AU))
+    cluster = {"model": "stars", "units": "Msun,pc,km/s", "stars": rows}
+    run = evolve(cluster=cluster, run={"end": "0.3 Myr"})
+    assert np.abs(run.diagnostics["energy_error"]).max() < 5e-8
+
+    def orbits_of(stars):
+        system = rebound.Simulation()
+        system.G = stars.units.gravitational_constant
+        for m, x, v in zip(stars.mass[:4], stars.position, stars.velocity, strict=False):
+            system.add(m=m, x=x[0], y=x[1], z=x[2], vx=v[0], vy=v[1], vz=v[2])
+        system.move_to_com()
+        return [each.a for each in system.orbits()], np.array(system.angular_momentum())
+
+    (sizes, spin), *later = map(orbits_of, run)
+    for later_sizes, later_spin in later:
+        assert later_sizes == pytest.approx(sizes, rel=5e-4)  # Osculating ones vary by 3e-4.
+        assert np.linalg.norm(later_spin - spin) < 5e-4 * np.linalg.norm(spin)
 
 
 def test_a_pair_of_binaries_follows_ias15():

@@ -168,7 +168,7 @@ def test_a_close_encounter_of_heavy_stars_does_not_set_the_step(cli):
     alone = diagnostics()["step"][0]
     passing = [[0.05, 0, 0, 0, -150, 0, 0], [0.05, 0, 1e-5, 0, 150, 0, 0]]
     cli.run(given(np.vstack([rows, passing])), "run.end=0", flags=["--overwrite"])
-    assert diagnostics()["step"][0] >= alone / 16
+    assert diagnostics()["step"][0] == alone
 
 
 def test_a_slow_run_names_the_stars_that_slow_it(cli):

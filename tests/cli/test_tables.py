@@ -47,13 +47,13 @@ def test_each_sample_gives_the_same_stars(cli, name, flags):
 def test_formats_that_libraries_read_are_sent_to_the_importer(cli, name):
     shutil.copy(SAMPLES / name, "my stars")
     assert cli.error("info", "my stars", UNITS).endswith(
-        "kickdrift-import 'my stars' -o stars.hdf5"
+        "kickdrift import 'my stars' -o stars.hdf5"
     )
 
 
 def test_a_catalogue_in_sky_coordinates_is_sent_to_the_importer(cli):
     write("sky.csv", "source_id,ra,dec,parallax,pmra,pmdec,rv,mass\n1,66,16,21,101,-28,39,1\n")
-    assert cli.error("info", "sky.csv").endswith("kickdrift-import sky.csv -o stars.hdf5")
+    assert cli.error("info", "sky.csv").endswith("kickdrift import sky.csv -o stars.hdf5")
 
 
 @pytest.mark.parametrize("columns", ["'x y z vx vy vz m'", "['x','y','z','vx','vy','vz','mass']"])

@@ -196,7 +196,7 @@ TEST_CASE("the mark of a missing value is refused, unless other values are as la
 
 TEST_CASE("x, y and z beside sky coordinates are taken only if they are stated") {
   const std::string text = "m x y z u v w ra dec\n0.5 1 2 3 4 5 6 66.7 16.1\n";
-  check_refused(text, {"relative to the Sun", "--columns", "kickdrift-import"});
+  check_refused(text, {"relative to the Sun", "--columns", "kickdrift import"});
   CHECK(read_text(text, "m,x,y,z,vx,vy,vz").stars.size() == 1);
-  check_refused("id m r vr vt\n1 0.5 1 2 3\n", {"kickdrift-import"});
+  check_refused("id m r vr vt\n1 0.5 1 2 3\n", {"kickdrift import"});
 }

@@ -2,10 +2,8 @@
 
 import itertools
 import os
-import re
 import signal
 import threading
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -53,22 +51,6 @@ def press_ctrl_c():
     """From another thread. A background job ignores the signal, and REBOUND keeps its handler."""
     signal.signal(signal.SIGINT, signal.default_int_handler)
     return lambda after: threading.Timer(after, os.kill, [os.getpid(), signal.SIGINT]).start()
-
-
-@pytest.fixture
-def follow_manual(with_executable, tmp_path, monkeypatch):
-    """Runs the Python under the headings of a page that begin so, and returns its names."""
-
-    def follow(page, *headings):
-        text = (Path(__file__).parents[2] / f"docs/{page}.md").read_text(encoding="utf-8")
-        sections = [each for each in text.split("\n## ") if each.startswith(headings)]
-        assert len(sections) == len(headings)
-        monkeypatch.chdir(tmp_path)
-        names = {}
-        exec("".join(re.findall(r"```python\n(.*?)```", "".join(sections), re.DOTALL)), names)
-        return names
-
-    return follow
 
 
 @pytest.fixture(scope="session")

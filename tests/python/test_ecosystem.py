@@ -116,3 +116,17 @@ def test_a_run_keeps_64_bit_ids_and_its_softening_for_every_reader(tmp_path, plu
             dataset.all_data()["PartType4", f"ParticleIDs{half}"] for half in ("High", "Low")
         )
         assert sorted(int(a) << 32 | int(b) for a, b in zip(high, low, strict=True)) == ids
+
+
+@pytest.mark.usefixtures("with_executable")
+def test_an_earlier_snapshot_is_seen_from_where_the_sun_was_then():
+    """A star that shares the Sun's orbit, but for 1 pc, stays near it."""
+    star = {"model": "stars", "units": "Msun,pc,km/s", "stars": [[1, 0, 0, 0, 0, 0, 0]]}
+    star["orbit"] = {
+        "position": ["-8000 pc", "1 pc", "20.8 pc"],
+        "velocity": ["11.1 km/s", "232.24 km/s", "7.25 km/s"],
+        "rewind": "50 Myr",
+    }
+    stars = kickdrift.init({"cluster": star, "field": {"kind": "mw2014"}})
+    assert stars.time == -50 and np.linalg.norm(stars.origin - stars.sun) > 9000
+    assert stars.to_skycoord().distance.to_value("pc") < 5

@@ -1,7 +1,6 @@
 """Mock Gaia catalogues, against the Sun, the Pleiades, astropy and galpy."""
 
 from dataclasses import replace
-from types import SimpleNamespace
 
 import astropy.units as u
 import numpy as np
@@ -162,23 +161,6 @@ def test_pictures_lay_the_model_over_a_catalogue_under_viziers_names(pleiades, t
     assert (pleiades.path / "gaia.png").exists()
     with pytest.raises(kickdrift.InputError, match="no column for bp_rp"):
         kickdrift.plot.colour_magnitude(mock, mock["ra", "dec"], Figure().subplots())
-
-
-def test_the_tutorial_goes_from_a_name_to_the_figure(
-    pleiades, follow_manual, monkeypatch, tmp_path
-):
-    """A brief run of its scenario stands in for the fit, which tests/cli/test_fit.py tries."""
-
-    def fit(scenario, output):
-        settings = {"cluster.n": 100, "cluster.orbit.rewind": 0}
-        return SimpleNamespace(best=kickdrift.run(scenario, output, settings=settings))
-
-    monkeypatch.setattr(kickdrift, "fit", fit)
-    columns = ["ra", "dec", "parallax", "pmra", "pmdec", "phot_g_mean_mag", "bp_rp"]
-    kickdrift.observe(pleiades[-1], survey="gaia")[columns].write(tmp_path / "members.csv")
-    mock = follow_manual("tutorial", "A real cluster")["mock"]
-    assert np.median(mock["pmdec"]) == pytest.approx(-45.5, abs=0.5)
-    assert (tmp_path / "pleiades.png").exists()
 
 
 def test_what_gaia_cannot_see_is_refused(pleiades, galactic_run):

@@ -235,7 +235,7 @@ def test_bad_files_are_refused_in_one_line_and_harm_nothing(refusal, imported, c
         assert "cut: " in refusal("cut", UNITS)
     for content in (b"", b"hello\n", bytes(range(256)), CATALOGUE.replace("0.7", "heavy").encode()):
         Path("junk").write_bytes(content)
-        assert "junk: " in refusal("junk")
+        assert refusal("junk").startswith("kickdrift: error: junk")
     Path("sum.csv").write_text(CATALOGUE + "Total,1,1,1,1,1,1,1.5\n")
     assert "row 3 is a summary" in refusal("sum.csv")
     np.save("pickled.npy", np.array([{}]))
@@ -245,7 +245,6 @@ def test_bad_files_are_refused_in_one_line_and_harm_nothing(refusal, imported, c
 
     imported(SAMPLES / "stars.fits")
     before = Path("out.hdf5").read_bytes()
-    assert "kickdrift convert" in refusal("out.hdf5")
     assert main([str(SAMPLES / "stars.vot"), "-o", "out.hdf5"]) == 2
     assert "--overwrite" in capsys.readouterr().err
     assert main(["out.hdf5", "-o", "./out.hdf5", "--overwrite"]) == 2
@@ -337,3 +336,12 @@ def test_both_readers_take_the_same_names(imported, kickdrift_executable, k):
     for stars in (imported("a.csv", UNITS), kickdrift.load("b.hdf5")):
         assert_same_stars(stars)
         assert (stars.ids[0], stars.origin[1]) == (7, 8000)
+
+
+@pytest.mark.usefixtures("with_executable")
+def test_the_layouts_of_other_codes_need_no_other_command(imported, capsys):
+    source = SAMPLES.parent / "layouts" / "nbabel.txt"
+    stars = imported(source, "--units=nbody")
+    assert np.array_equal(stars.position, np.loadtxt(source)[:, 2:5])
+    assert main([str(source), "-o", "bare.hdf5"]) == 2
+    assert "--units" in capsys.readouterr().err

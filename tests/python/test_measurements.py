@@ -34,7 +34,7 @@ def test_densities_are_plummers(plummer):
 
 
 def test_the_dispersion_is_plummers(plummer):
-    profile = kickdrift.dispersion_profile(plummer, merge_binaries=False)
+    profile = kickdrift.dispersion_profile(plummer, bodies=False)
     expected = (6 * np.sqrt(1 + profile.centres**2)) ** -0.5
     assert np.abs((profile.values / expected - 1) * np.sqrt(6 * profile.counts)).max() < 4
 

@@ -68,9 +68,3 @@ def test_the_plot_has_a_median_and_a_band_for_each_group(runs):
     heights = ax.collections[1].get_paths()[0].vertices[:, 1]
     assert (heights.min(), heights.max()) == (long.min(), long.max())
     assert main([str(runs.path)]) == 0 and (runs.path / "summary.png").exists()
-
-
-def test_in_the_tutorial_smaller_clusters_expand_faster(follow_manual):
-    names = follow_manual("tutorial", "Many clusters")
-    small, large = np.median(names["growth"].reshape(-1, 2), axis=0)
-    assert small > 1.3 * large

@@ -69,7 +69,11 @@ def test_a_profile_is_labelled_in_the_snapshots_units(snapshot_of, plummer_array
 
 def test_the_command_draws_a_page_and_a_frame_for_each_snapshot(galactic_run, tmp_path, capsys):
     assert main([str(galactic_run.path)]) == 0
-    assert Image.open(capsys.readouterr().out.strip()).size == (1725, 1320)
+    page = np.asarray(Image.open(capsys.readouterr().out.strip()).convert("L"))
+    assert 0.2 < np.mean(page < 40) < 0.6  # Two dark pictures of the stars, over the graphs.
+    panels = plot.summary(galactic_run).axes
+    (bound,) = (ax for ax in panels if ax.get_ylabel().startswith("bound mass"))
+    assert np.array_equal(bound.lines[0].get_ydata(), galactic_run.diagnostics["bound_mass"])
     assert main([str(galactic_run.path), "--movie", "-o", str(tmp_path / "a.gif")]) == 0
     assert Image.open(tmp_path / "a.gif").n_frames == len(galactic_run) == 4
 
@@ -99,7 +103,7 @@ def test_the_command_refuses_bad_paths_in_one_line_and_harms_nothing(
         ([folder, "-o", str(tmp_path / "no/a.png")], "there is no folder"),
     ]:
         assert main(arguments) == 2
-        assert re.fullmatch(f"kickdrift-plot: error: .*{message}.*\n", capsys.readouterr().err)
+        assert re.fullmatch(f"kickdrift: error: .*{message}.*\n", capsys.readouterr().err)
     assert snapshot.read_bytes() == before
 
 
@@ -114,14 +118,6 @@ def test_the_benchmarks_own_report_is_drawn(kickdrift_executable, tmp_path, ax):
     assert main([str(report)]) == 0
     report.write_text("[]")
     assert main([str(report)]) == 2
-
-
-@pytest.mark.usefixtures("with_executable")
-def test_the_tutorial_runs_and_its_heavy_stars_sink(tmp_path, follow_manual):
-    names = follow_manual("tutorial", "Evolve a cluster", "Check it", "Measure and draw")
-    light, _, heavy = np.mean(names["radii"][-5:], axis=0) / names["radii"][0]
-    assert heavy < 0.8 < 1 < light
-    assert (tmp_path / "tutorial.png").exists()
 
 
 def test_the_light_style_has_true_scales_and_the_jacobi_circle(galactic_run, ax):

@@ -195,8 +195,3 @@ def test_ctrl_c_stops_it(press_ctrl_c):
     press_ctrl_c(after=0.2)
     with pytest.raises(KeyboardInterrupt):
         scatter(EQUAL, 1, 0.01, count=50_000, threads=1)  # Minutes of work.
-
-
-def test_in_the_tutorial_the_heavy_star_takes_the_light_ones_place(follow_manual):
-    names = follow_manual("tutorial", "Three stars")
-    assert names["light_out"][0] > 3 * names["heavy_out"][0] > 0

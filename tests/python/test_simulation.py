@@ -1,6 +1,5 @@
 """kickdrift.Simulation, against the command, closed forms and galpy."""
 
-import copy
 import os
 import resource
 import subprocess
@@ -201,7 +200,7 @@ def test_it_starts_from_some_of_the_stars_of_a_snapshot(galactic_run):
         (lambda s: s.kick([1e200, 0, 0]), "must be finite and within"),
         (lambda s: s.kick([1j, 0, 0]), "real numbers"),
         (lambda s: s.kick([1, 0, 0] * u.km / u.s), "not bare"),
-        (lambda s: s.move("far"), "real numbers"),
+        (lambda s: s.move("far"), "must be a number"),
         (lambda s: s.move([1, 0, 0], 0), "are both at"),
         (lambda s: s.move([1, 0, 0], [1, 1]), "unique"),
         (lambda s: s.set_mass([1, -1]), "cannot be negative"),
@@ -234,8 +233,6 @@ def test_it_raises_and_warns_as_the_command_does():
         Simulation("king", settings={"cluster.n": -1})
     with pytest.raises(InputError, match="given as arrays"):
         pair(scenario="king")
-    with pytest.raises(TypeError, match="cannot be copied"):
-        copy.copy(pair())
     with pytest.raises(ValueError, match="read-only"):
         pair().stars.velocity[0] = 0
     with pytest.warns(RuntimeWarning, match="cannot follow close encounters"):
@@ -294,21 +291,6 @@ def test_the_package_is_imported_without_the_module():
     assert "MachineError: kickdrift's compiled module" in done.stderr
 
 
-def test_the_manuals_drag_slows_the_cluster_and_is_booked(follow_manual):
-    row = follow_manual("simulation", "A force of your own")["simulation"].diagnostics
-    # It takes 2 K / 50 in each Myr.
-    assert row["exchanged_energy"] == pytest.approx(-0.08 * row["kinetic_energy"], rel=0.3)
-    assert abs(row["energy_error"]) < 1e-5
-
-
-def test_the_tutorials_kick_is_booked_and_saved(follow_manual):
-    names = follow_manual("tutorial", "Pause")
-    stars, row = kickdrift.open_run("runs/kicked")[-1], names["simulation"].diagnostics
-    assert not stars.bound[stars.ids == names["heaviest"]].any()
-    assert row["exchanged_energy"] == pytest.approx(stars.mass.max() * 20**2 / 2, rel=0.2)
-    assert abs(row["energy_error"]) < 1e-5
-
-
 def test_a_save_that_fails_keeps_the_last_one_and_its_edits(tmp_path):
     simulation = Simulation("plummer", {"cluster.n": 16, "run.end": 0.3})
     simulation.add(0.5, [3, 0, 0], [0, 0, 0])
@@ -350,3 +332,31 @@ def test_quiet_keeps_warnings_and_a_dict_finds_its_files_here(tmp_path, monkeypa
     kickdrift.run(scenario | {"run": {"end": 0, "integrator": "leapfrog"}}, "run", quiet=True)
     (line,) = capsys.readouterr().err.splitlines()
     assert "warning: leapfrog cannot follow close encounters" in line
+
+
+def test_a_kick_that_unbinds_a_tight_binary_far_from_the_origin_keeps_the_energy():
+    """The pair holds ten million times the third star's energy, and has drifted to x = 8."""
+    speed = np.sqrt(2e6) / 2
+    simulation = Simulation(
+        mass=[1, 1, 1],
+        position=[[5e-7, 0, 0], [-5e-7, 0, 0], [10, 0, 0]],
+        velocity=[[0, speed, 0], [0, -speed, 0], [0, 0.5, 0]],
+        units="nbody",
+    )
+    simulation.advance_to(50)
+    simulation.kick(-2 * np.diff(simulation.stars.velocity[:2], axis=0)[0], ids=0)
+    simulation.advance_to(55)
+    assert abs(simulation.energy_error) < 1e-6
+
+
+def test_stars_that_are_born_leaving_each_other_have_had_no_encounter():
+    ejections = 0
+    for seed in range(12):
+        random = np.random.default_rng(seed)
+        position, velocity = random.normal(size=(2, 12, 3))
+        mass = random.uniform(0.1, 1, 12)
+        simulation = Simulation(mass=mass, position=position, velocity=velocity, units="nbody")
+        simulation.advance_to(5)
+        assert np.all(simulation.events["time_nbody"] >= 0)
+        ejections += np.count_nonzero(simulation.events["kind"] == "ejection")
+    assert ejections > 0

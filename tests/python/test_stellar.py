@@ -200,9 +200,10 @@ def test_the_kinds_that_papers_count_are_named(with_executable):
     assert kinds.double_compact_objects.tolist() == [[7, 8]]
 
 
-def test_a_transfer_that_is_broken_off_has_an_end_in_the_log(with_executable):
+@pytest.mark.parametrize("ending", ["kick", "removal", "escape", "collision"])
+def test_a_transfer_that_is_broken_off_has_an_end_in_the_log(with_executable, ending):
     simulation = kickdrift.Simulation(
-        {"stellar_evolution": {}},
+        {"stellar_evolution": {}, "escapers": {"remove_beyond": "900 pc"}},
         mass=[1.4],
         position=[[0, 0, 0]],
         velocity=[[0, 0, 0]],
@@ -211,8 +212,23 @@ def test_a_transfer_that_is_broken_off_has_an_end_in_the_log(with_executable):
     )
     simulation.add(0.4, a=1.3 * 2.2546e-8)
     simulation.advance_to(5)
-    assert simulation.stars.stellar_type[0] == StellarType.CARBON_WHITE_DWARF
-    simulation.kick([0, 0, 900], [1])
-    simulation.advance_to(6)
-    kinds = [kind for kind in simulation.events["kind"] if "transfer" in kind or kind == "kick"]
-    assert kinds[:3] == ["mass_transfer", "kick", "mass_transfer_end"]
+    stars = simulation.stars
+    assert stars.mass_transfer_rate[1] < 0
+    if ending == "kick":
+        simulation.kick([0, 0, 900], [1])
+    elif ending == "removal":
+        simulation.remove(0)
+    elif ending == "escape":
+        others = np.random.default_rng(1).normal(size=(2, 20, 3))
+        simulation.add(1, 1e4 + others[0], 0.1 * others[1])
+    else:
+        simulation.kick(stars.velocity[0] - stars.velocity[1], [1])
+    simulation.advance_to(20)
+    log = simulation.events
+    assert list(log["kind"][np.char.startswith(log["kind"], "mass_transfer")]) == [
+        "mass_transfer",
+        "mass_transfer_end",
+    ]
+    (row,) = np.flatnonzero(log["kind"] == "mass_transfer_end")
+    assert log["mass_after"][row] == pytest.approx(stars.mass[1], rel=0.02)
+    assert ending == "kick" or 0 not in simulation.stars.ids or 1 not in simulation.stars.ids

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .._errors import InputError
+from .._executable import execute, flags
 from .._given import path_of
 from .._read import text
 from .._stellar_types import StellarType, type_named
@@ -20,6 +21,7 @@ from ._columns import Column, Columns, identify
 from ._coordinates import as_given, in_random_directions, place_in_galaxy
 from ._names import labels
 from ._sources import read
+from ._text import NativeFormat
 from ._units import convert, is_nbody, numbers_of, stated_units
 
 # As in a scenario's [sun].
@@ -42,11 +44,12 @@ def import_stars(
 ) -> Path:
     """Write the stars of `source` as a snapshot that `model = "file"` can evolve.
 
-    `source` is a file, an astropy table, a DataFrame, a dict of arrays or an array. `units`, as in
-    "Msun,pc,km/s" or "nbody", are those of columns that have none of their own. `columns` names all
-    columns in order, or some of them as in {"mass": "Mass50"}. `table` picks one of several in a
-    file. Stars that lack a value are refused, unless `drop_incomplete` leaves them out. `seed`
-    draws the directions of stars that have only r, vr and vt.
+    `source` is an astropy table, a DataFrame, a dict of arrays, an array, or a file, which may also
+    be any that `kickdrift convert` reads. `units`, as in "Msun,pc,km/s" or "nbody", are those of
+    columns that have none of their own. `columns` names all columns in order, or some of them as in
+    {"mass": "Mass50"}. `table` picks one of several in a file. Stars that lack a value are refused,
+    unless `drop_incomplete` leaves them out. `seed` draws the directions of stars that have only r,
+    vr and vt.
 
     `sun` and `sun_velocity` replace the default Sun for a catalogue in sky coordinates.
     """
@@ -86,9 +89,21 @@ def import_stars(
         if time is not None:
             stars["time"] = time
     except InputError as error:
+        if isinstance(error, NativeFormat) and not isinstance(columns, Mapping):
+            return converted(name, target, units, columns, overwrite)
         raise InputError(f"{name}: {error}") from error
     file_units: Any = "Msun,pc,km/s" if physical else "nbody"
     return write_snapshot(target, **stars, units=file_units, overwrite=overwrite)
+
+
+def converted(
+    source: str, target: Path, units: str | None, columns: Sequence[str] | None, overwrite: bool
+) -> Path:
+    """By `kickdrift convert`, which knows the layouts of other N-body codes."""
+    names = columns if columns is None or isinstance(columns, str) else ",".join(columns)
+    given = flags(output=target, units=units, columns=names, overwrite=overwrite)
+    execute(["convert", *given, "--", source], quiet=True)
+    return target
 
 
 def stars_of_cmc(given: list[Column], mass: Floats, rows: Any) -> Any:

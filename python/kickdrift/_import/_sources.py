@@ -17,7 +17,7 @@ from .._errors import InputError
 from .._read import text
 from . import _amuse
 from ._columns import Column, column_of, holds_stars
-from ._text import MOST_LINES_OF_TEXT, find_header, read_text, sections_of
+from ._text import MOST_LINES_OF_TEXT, NativeFormat, find_header, read_text, sections_of
 
 Choice = str | int | None
 Item = TypeVar("Item")
@@ -117,7 +117,7 @@ def checked(dataset: Any) -> Any:
 def read_hdf5(path: Path, choice: Choice) -> Source:
     with path.open("rb") as stream, h5py.File(stream, "r") as file:
         if any(name.startswith("PartType") for name in file):
-            raise InputError("it is a snapshot or a Gadget file, which `kickdrift convert` reads")
+            raise NativeFormat("it is a snapshot or a Gadget file")
         node = choose(hdf5_tables(file), choice)
         if isinstance(node, h5py.Dataset):
             if not checked(node).dtype.names:

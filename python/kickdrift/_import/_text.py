@@ -18,6 +18,10 @@ WITHOUT_NUMBERS = dict.fromkeys(b"0123456789.,-+")
 DECIMAL = re.compile(r"\d[.,]\d")
 
 
+class NativeFormat(InputError):
+    """If the file holds stars, it is the executable that reads them."""
+
+
 def sections_of(lines: list[str]) -> dict[str, list[str]]:
     """VizieR puts a line "#Table NAME:" before each of a file's tables."""
     starts = [k for k, line in enumerate(lines) if line.startswith(("#Table\t", "#Table "))]
@@ -104,10 +108,7 @@ def parsed(rows: list[str], delimiter: str, width: int) -> Any:
 
 def read_text(lines: list[str]) -> list[Column]:
     if (header := find_header(lines)) is None:
-        raise InputError(
-            "it is of no known format, and has no line with names such as ra, dec and parallax; "
-            "`kickdrift convert` reads tables of m x y z vx vy vz"
-        )
+        raise NativeFormat("it has no line with names such as ra, dec and parallax")
     start, delimiter = header
     names = cells_of(lines[start], delimiter)
     rows = star_lines(lines[start + 1 :], delimiter, names)

@@ -1,19 +1,17 @@
-"""The command `kickdrift fit`, which the executable hands over to."""
+"""The command `kickdrift fit`."""
 
 import argparse
 import signal
-import sys
 import warnings
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
-from .._drive import ERRORS
-from .._errors import Error
+from .._errors import AccuracyError, StoppedEarly
+from .._program import carry_out, new_parser
 from .._toml import Verbatim
 from . import fit
 from ._result import BEST_NAME, FIGURE_NAME
-
-EXIT_CODES: dict[type, int] = {error: code for code, error in ERRORS.items()}
 
 
 def assignment(text: str) -> tuple[str, Verbatim]:
@@ -26,9 +24,9 @@ def assignment(text: str) -> tuple[str, Verbatim]:
 
 
 def parser() -> argparse.ArgumentParser:
-    result = argparse.ArgumentParser(
-        prog="kickdrift fit",
-        description="Find the birth conditions that end at a cluster's present state. The key "
+    result = new_parser(
+        "fit",
+        "Find the birth conditions that end at a cluster's present state. The key "
         "cluster.like gives defaults for the priors and the targets.",
     )
     add = result.add_argument
@@ -48,30 +46,25 @@ def parser() -> argparse.ArgumentParser:
     return result
 
 
-def main(arguments: Sequence[str] | None = None) -> int:
-    options = vars(parser().parse_args(arguments))
+def report(**options: Any) -> None:
     for name in ("priors", "targets", "settings"):
         options[name] = dict(options[name] or ())
     if options["output"] is None:
         options["output"] = f"runs/{Path(options['scenario']).stem}-fit"
     for stop in (signal.SIGTERM, signal.SIGUSR1):
         signal.signal(stop, signal.default_int_handler)
+    warnings.filterwarnings("ignore", "No birth in the priors")
     try:
-        with warnings.catch_warnings():
-            warnings.filterwarnings("ignore", "No birth in the priors")
-            found = fit(**options)
+        found = fit(**options)
     except KeyboardInterrupt:
         same = "the same command" + " without --overwrite" * options["overwrite"]
-        print(f"kickdrift: stopped by a signal; {same} goes on", file=sys.stderr)
-        return 75
-    except (Error, ModuleNotFoundError, OSError) as error:
-        code = EXIT_CODES.get(type(error), 1)
-        print(f"kickdrift: {'' if code == 75 else 'error: '}{error}", file=sys.stderr)
-        return code
+        raise StoppedEarly(f"stopped by a signal; {same} goes on") from None
     print(found)
     print(f"The figure is {found.path / FIGURE_NAME}")
     if not found.is_reached:
-        print("kickdrift: error: the targets are out of reach; widen the priors", file=sys.stderr)
-        return 3
+        raise AccuracyError("the targets are out of reach; widen the priors")
     print(f"The best scenario is {found.path / BEST_NAME}, and its run {found.best.path}")
-    return 0
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    return carry_out(parser(), arguments, report)

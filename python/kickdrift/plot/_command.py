@@ -1,18 +1,17 @@
-"""The command kickdrift-plot."""
+"""The command `kickdrift plot`."""
 
 import argparse
-import sys
 from collections.abc import Sequence
 from pathlib import Path
 
 from matplotlib.figure import Figure
 
-from .._errors import Error, InputError
+from .._errors import InputError
 from .._folder import DIAGNOSTICS_NAME, open_run
 from .._observe import observe
+from .._program import carry_out, new_parser
 from .._read import load
 from .._survey import TABLE_NAME, open_survey
-from .._version import __version__
 from ._bands import survey_page
 from ._benchmark import benchmark
 from ._gaia import gaia
@@ -24,9 +23,8 @@ PICTURE_SUFFIXES = (".png", ".pdf", ".svg", ".jpg")
 
 
 def parser() -> argparse.ArgumentParser:
-    result = argparse.ArgumentParser(
-        prog="kickdrift-plot",
-        description="Draw a run on one page or as a movie, a survey, one snapshot, or a benchmark.",
+    result = new_parser(
+        "plot", "Draw a run on one page or as a movie, a survey, one snapshot, or a benchmark."
     )
     result.add_argument(
         "source",
@@ -41,9 +39,12 @@ def parser() -> argparse.ArgumentParser:
         help="a .png, .pdf, .svg or .jpg, or for a movie a .gif or .mp4 "
         "(default: summary.png or movie.gif in the folder, or a .png beside the file)",
     )
-    result.add_argument("--movie", action="store_true", help="animate the run's snapshots")
+    result.add_argument(
+        "--movie", dest="animated", action="store_true", help="animate the run's snapshots"
+    )
     result.add_argument(
         "--gaia",
+        dest="catalogue",
         nargs="?",
         const="",
         metavar="CATALOGUE",
@@ -52,7 +53,6 @@ def parser() -> argparse.ArgumentParser:
     result.add_argument(
         "--style", choices=STYLES, default="dark", help="light is for print, and has scales"
     )
-    result.add_argument("--version", action="version", version=f"%(prog)s {__version__}")
     return result
 
 
@@ -104,10 +104,4 @@ def draw(
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    options = parser().parse_args(arguments)
-    try:
-        print(draw(options.source, options.output, options.movie, options.style, options.gaia))
-    except (Error, ModuleNotFoundError, OSError) as error:
-        print(f"kickdrift-plot: error: {error}", file=sys.stderr)
-        return 2 if isinstance(error, InputError) else 1
-    return 0
+    return carry_out(parser(), arguments, lambda **options: print(draw(**options)))

@@ -54,23 +54,23 @@ def unit_in(columns: dict[str, Floats], physical_unit: str) -> str:
     return physical_unit if "time_myr" in columns else "nbody"
 
 
-def energy_error(run: Run, ax: Axes | None = None, **style: Any) -> Axes:
-    """The size of the relative energy error against time. `style` goes to `ax.plot`."""
+def energy_error(run: Run, ax: Axes | None = None, **line: Any) -> Axes:
+    """The size of the relative energy error against time. Other keywords go to `ax.plot`."""
     ax = given_or_current(ax)
     columns, time, time_label = history(run)
     error = np.abs(columns["energy_error"])
     if np.any(error > 0):
         ax.set_yscale("log")
         error[error == 0] = np.nan
-    ax.plot(time, error, **style)
+    ax.plot(time, error, **line)
     return finish_history(ax, time, time_label, "relative energy error")
 
 
-def bound_mass(run: Run, ax: Axes | None = None, **style: Any) -> Axes:
-    """The mass of the members against time. `style` goes to `ax.plot`."""
+def bound_mass(run: Run, ax: Axes | None = None, **line: Any) -> Axes:
+    """The mass of the members against time. Other keywords go to `ax.plot`."""
     ax = given_or_current(ax)
     columns, time, time_label = history(run)
-    ax.plot(time, columns["bound_mass"], **style)
+    ax.plot(time, columns["bound_mass"], **line)
     ax.update_datalim([(time[0], 0)] if len(time) else [])
     return finish_history(ax, time, time_label, label("bound mass", unit_in(columns, "Msun")))
 
@@ -124,8 +124,8 @@ def lagrangian_radii(run: Run, ax: Axes | None = None, *, members: bool = True) 
     return finish_history(ax, time, time_label, label(title, unit_in(columns, "pc")))
 
 
-def profile(measured: Profile, ax: Axes | None = None, **style: Any) -> Axes:
-    """Any profile, with its counting errors. `style` goes to `ax.plot`."""
+def profile(measured: Profile, ax: Axes | None = None, **line: Any) -> Axes:
+    """Any profile, with its counting errors. Other keywords go to `ax.plot`."""
     ax = given_or_current(ax)
     units = measured.units
     sun = unit_label("Msun")
@@ -147,8 +147,8 @@ def profile(measured: Profile, ax: Axes | None = None, **style: Any) -> Axes:
         low, high = y / factor, y * factor
     else:
         low, high = y - measured.errors[filled], y + measured.errors[filled]
-    (line,) = ax.plot(x, y, **style)
-    ax.fill_between(x, low, high, color=line.get_color(), alpha=0.2, linewidth=0)
+    (drawn,) = ax.plot(x, y, **line)
+    ax.fill_between(x, low, high, color=drawn.get_color(), alpha=0.2, linewidth=0)
     ax.set(xscale="log", yscale="linear" if is_kinematic else "log")
     ax.xaxis.set_major_formatter(ticker.FormatStrFormatter("%g"))
     if measured.quantity == "mass_function":

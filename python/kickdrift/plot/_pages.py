@@ -1,6 +1,7 @@
 """Whole figures: a run on one page, and as a movie."""
 
 import os
+from collections.abc import Callable, Mapping
 from pathlib import Path
 
 import numpy as np
@@ -11,14 +12,16 @@ from matplotlib.figure import Figure, SubFigure
 from .._errors import InputError, MachineError
 from .._folder import Run
 from .._given import path_of
-from .._profiles import density_profile
+from .._profiles import Profile, density_profile, mass_function
 from .._snapshot import Snapshot
-from .._types import PathLike
+from .._types import Floats, PathLike
 from . import _curves, _lives, _orbits, _stars, _tails
 from ._style import PALETTE, StyleName, literal, style_named
 
 FEW_BODIES = 32
 MOST_FRAMES = 600
+MOST_CHANCE_PAIRS = 10
+HARDEST_CHANCE_PAIR = 10  # In kT.
 
 
 def ends_of(run: Run) -> tuple[Snapshot, Snapshot]:
@@ -35,12 +38,14 @@ def members_of(stars: Snapshot) -> Snapshot:
     return stars if stars.bound is None else stars[stars.bound]
 
 
-def compare_densities(first: Snapshot, last: Snapshot, ax: Axes) -> None:
+def compare_members(
+    measure: Callable[[Snapshot, int], Profile], first: Snapshot, last: Snapshot, ax: Axes
+) -> None:
     for stars, colour, name in ((first, "0.55", "start"), (last, PALETTE[0], "latest")):
         members = members_of(stars)
         if np.count_nonzero(members.mass * members.radius) > 1:
             bins = int(np.clip(np.sqrt(len(members)), 2, 16))
-            _curves.profile(density_profile(members, bins), ax, color=colour, label=name)
+            _curves.profile(measure(members, bins), ax, color=colour, label=name)
             ax.legend(frameon=False, title="members")
 
 
@@ -64,8 +69,17 @@ def page_of(
     page, row = figure.subfigures(2, squeeze=False, height_ratios=(size[1], row_height)).flat
     left, right = row.subplots(1, 2)
     _lives.hr_diagram(last, left, style=style)
-    _lives.mergers(run, right)
+    if np.any(run.mergers["time_myr"] <= last.time):
+        _lives.mergers(run, right)
+    else:
+        compare_members(mass_function, run[0], last, right)
     return figure, page
+
+
+def have_binaries_mattered(columns: Mapping[str, Floats]) -> bool:
+    """Every cluster has a few soft pairs that come and go."""
+    many = np.any(columns["binary_count"] > MOST_CHANCE_PAIRS)
+    return bool(many or np.any(columns["hardest_binary_kt"] > HARDEST_CHANCE_PAIR))
 
 
 def summary(run: Run, *, style: StyleName = "dark") -> Figure:
@@ -78,7 +92,7 @@ def summary(run: Run, *, style: StyleName = "dark") -> Figure:
         _curves.energy_error(run, right, color=PALETTE[0])
     else:
         columns = run.diagnostics
-        has_binaries = bool(np.any(columns["binary_count"] > 0))
+        has_binaries = have_binaries_mattered(columns)
         size = (11.5, 8.8) if on_orbit(last) else (14, 7.6) if has_binaries else (13, 6.4)
         figure, page = page_of(run, last, size, style)
         if on_orbit(last):
@@ -90,7 +104,7 @@ def summary(run: Run, *, style: StyleName = "dark") -> Figure:
             picture, graphs = page.subfigures(1, 2, squeeze=False).flat
             panels = picture.subplot_mosaic("A")
             panels |= graphs.subplot_mosaic("BC;DE;FF" if has_binaries else "BC;DE")
-            compare_densities(first, last, panels["C"])
+            compare_members(density_profile, first, last, panels["C"])
         _stars.cluster(last, panels["A"], style=style, run=run)
         _curves.lagrangian_radii(run, panels["B"])
         _curves.energy_error(run, panels["D"], color=PALETTE[0])

@@ -196,7 +196,8 @@ def cluster(
         x, y = points[kinds == name].T
         edge = colours.palette[k % len(colours.palette)]
         rings = ax.scatter(x, y, s=min(4 * dot_area(len(x)), 24), c=colours.ground, edgecolors=edge)
-        entries.append((rings, literal(name)))
+        if np.any(np.maximum(np.abs(x), np.abs(y)) < half_width):
+            entries.append((rings, literal(name)))
     if 0 < tidal_radius < np.sqrt(2) * half_width:
         circle = Circle((0, 0), tidal_radius, fill=False, color=colours.faint, linestyle="--")
         ax.add_patch(circle)

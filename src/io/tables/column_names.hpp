@@ -32,7 +32,7 @@ inline constexpr std::array<std::string_view, 20> names{
     "origin_vy", "origin_vz", "id",    "component", "stellar_type", "time"};
 }  // namespace quantity
 
-/// Any name of the list, also one that only kickdrift-import has a use for.
+/// Any name of the list, also one that only kickdrift import has a use for.
 struct ListedName : Meaning {
   std::string unit;  ///< As the list has it, or else its letters and digits alone.
 };

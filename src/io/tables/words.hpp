@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-// The list python/kickdrift/_import/words.txt, which kickdrift-import reads too.
+// The list python/kickdrift/_import/words.txt, which kickdrift import reads too.
 namespace kickdrift::tables {
 
 struct Meaning {
