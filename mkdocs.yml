@@ -35,13 +35,11 @@ plugins:
           paths: [python]
           options:
             docstring_style: null
-            filters: ["!^_"]
+            filters: ["!^_", "!^lives$"]
             heading_level: 3
             line_length: 100
             members_order: source
-            merge_init_into_class: true
             separate_signature: true
-            show_attribute_values: false
             show_bases: false
             show_if_no_docstring: true
             show_labels: false

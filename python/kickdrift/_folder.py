@@ -96,7 +96,7 @@ class Run(Sequence[Snapshot]):
 
     @property
     def times(self) -> Floats:
-        """Of the snapshots, from their headers alone."""
+        """The snapshots' times, which are read from their headers alone."""
         return np.array([self._time_of(name) for name in self._listed()])
 
     def at(self, time: float | str) -> Snapshot:

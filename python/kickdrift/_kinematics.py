@@ -81,7 +81,7 @@ def projected_dispersion_profile(
 def anisotropy_profile(
     stars: Snapshot, bins: int | ArrayLike = 10, *, bodies: bool = True
 ) -> Profile:
-    """beta = 1 - <v_t^2> / 2 <v_r^2> in shells: 0 if isotropic, and 1 for radial orbits.
+    """`beta = 1 - <v_t^2> / 2 <v_r^2>` in shells: 0 if isotropic, and 1 for radial orbits.
 
     Rotation counts as tangential motion.
     """

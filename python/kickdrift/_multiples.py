@@ -27,7 +27,7 @@ class Multiples:
     """Of its stars, as are `rows`."""
     rows: list[Rows]
     hierarchy: list[tuple[Any, ...]]
-    """IDs in nested tuples, the heavier part first: ((4, 7), 2) is a binary that star 2 orbits."""
+    """IDs in nested tuples, in order of mass: ((4, 7), 2) is a binary that star 2 orbits."""
     multiplicity: Rows
     mass: Floats
     position: Floats
@@ -260,7 +260,7 @@ def outer_potential(stars: Snapshot, potential: Floats, leader: Rows) -> Floats:
 def as_bodies(stars: Snapshot) -> Snapshot:
     """A snapshot in which each multiple is one body at its centre of mass.
 
-    The body has the ID and the other labels of its heaviest part, and the light of all. Tracers
+    The body has the ID and the other labels of its most massive part, and the light of all. Tracers
     stay as they are.
     """
     bodies, rows, leader = bodies_of(stars)

@@ -153,7 +153,7 @@ def checked_luminosity(stars: Snapshot, luminosity: ArrayLike | None) -> Floats:
 def half_light_radius(
     stars: Snapshot, luminosity: ArrayLike | None = None, *, plane: Plane = "xy"
 ) -> float:
-    """Of the smallest circle on `plane` that holds half of the light, or NaN if there is none.
+    """The radius on `plane` that holds half of the light, or NaN if there is no light.
 
     The default `luminosity` is the snapshot's.
     """

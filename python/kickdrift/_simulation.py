@@ -180,7 +180,7 @@ class Simulation:
 
     @property
     def stars(self) -> Snapshot:
-        """As they are now. Its arrays are read-only, and do not follow the simulation."""
+        """A snapshot of the stars now. Its arrays are read-only, and keep their values."""
         self._look()
         return self._stars
 

@@ -89,12 +89,12 @@ class Snapshot:
     cluster: NDArray[np.int64] | None = None
     """1 for the members, 2 and up for those of other clusters, and 0 for the rest."""
     tidal_strength: Floats | None = None
-    """The denominator of a Jacobi radius at each star, in velocity**2 / length**2."""
+    """The denominator of a Jacobi radius at each star, in (velocity / length)^2."""
 
     stellar_type: NDArray[np.int64] | None = None
     """As in `StellarType`. This and the next eight are None for stars that are plain points."""
     stellar_radius: Floats | None = None
-    """In Rsun."""
+    """The size of each star, in Rsun. `radius` is its distance from the centre."""
     luminosity: Floats | None = None
     """In Lsun."""
     temperature: Floats | None = None
@@ -104,7 +104,7 @@ class Snapshot:
     core_mass: Floats | None = None
     """Of helium up to the early AGB, and of carbon and oxygen after it."""
     rotation_period: Floats | None = None
-    """In days. It is infinite for what does not turn, and for a black hole, which has `spin`."""
+    """In days. It is infinite for what does not rotate, and for a black hole, which has `spin`."""
     mass_transfer_rate: Floats | None = None
     """In Msun/yr: what a star takes from its companion, or less than 0 if it overflows."""
     spin: Floats | None = None
@@ -115,14 +115,17 @@ class Snapshot:
     time: float
     units: Units
     softening: float
+    """The Plummer length of the run, or 0."""
     scenario: str
     """The TOML text that made the run."""
     folder: Path | None = None
-    """That it was loaded from, where a run keeps copies of its fields' tables."""
+    """The folder that it was loaded from, where a run keeps copies of its fields' tables."""
 
     centre: Floats
+    """The cluster's density centre, whose velocity is `centre_velocity`."""
     centre_velocity: Floats
     origin: Floats
+    """Where the frame's origin is in the galaxy. Its velocity is `origin_velocity`."""
     origin_velocity: Floats
     sun: Floats | None
     """Where the Sun is at time 0, in the galaxy's frame."""

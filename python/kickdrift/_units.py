@@ -16,7 +16,10 @@ NOMINAL_VELOCITY_IN_CM_PER_S = math.sqrt(6.6743e-8 * SOLAR_MASS_IN_G / PARSEC_IN
 
 @dataclass(frozen=True)
 class Units:
-    """Msun, pc, km/s and Myr if `physical`; otherwise the run's own units, with G = 1."""
+    """Msun, pc, km/s and Myr if `physical`; otherwise the run's own units, with G = 1.
+
+    `mass`, `length`, `velocity` and `time` are the names of the units, as text.
+    """
 
     physical: bool
     henon_mass: float
@@ -40,7 +43,7 @@ class Units:
 
     @property
     def gravitational_constant(self) -> float:
-        """G, in length * velocity**2 / mass."""
+        """G, in `length * velocity**2 / mass`."""
         return gravitational_constant(self.physical)
 
 

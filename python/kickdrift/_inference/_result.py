@@ -19,7 +19,10 @@ FIGURE_NAME = "fit.png"
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Fit:
-    """Values of a key are in the unit of its prior, and the others in those of the diagnostics."""
+    """What `fit` has found.
+
+    Values of a key are in the unit of its prior, and the others in those of the diagnostics.
+    """
 
     runs: Survey
     priors: dict[str, Any]
@@ -30,11 +33,11 @@ class Fit:
     endings: dict[str, Floats]
     """For each target, the value of every member. It is NaN where no cluster is left."""
     scatter: dict[str, float]
-    """Of each target between seeds."""
+    """The scatter of each target between seeds that agree in the earlier targets."""
     is_reached: bool
     """Whether any birth in the priors ends at the targets. If not, there are no samples."""
     samples: dict[str, Floats]
-    """Of the posterior, for each key."""
+    """Draws from the posterior, for each key."""
     best_member: int | None
     """The one that ends nearest to the targets, if enough end with a cluster."""
 

@@ -73,7 +73,7 @@ def sky(mock: Any, catalogue: Any = None, ax: Axes | None = None) -> Axes:
 
 
 def proper_motions(mock: Any, catalogue: Any = None, ax: Axes | None = None) -> Axes:
-    """Of the members and the nearby parts of the tails."""
+    """The proper motions of the members and of the nearby parts of the tails."""
     ax, drawn = given_or_current(ax), layers(mock, catalogue, "pm_ra_cosdec", "pm_dec")
     unit = "[mas yr$^{-1}$]"
     scatter_layers(ax, drawn, rf"$\mu_\alpha \cos\delta$ {unit}", rf"$\mu_\delta$ {unit}")
@@ -98,7 +98,7 @@ def colour_magnitude(
 
 
 def gaia(mock: Any, catalogue: Any = None) -> Figure:
-    """The three pictures on one page. Within 1 kpc, magnitudes are absolute."""
+    """The sky, proper motions and colours on one page. Within 1 kpc, magnitudes are absolute."""
     figure = Figure(figsize=(14, 4.8), layout="constrained")
     left, middle, right = figure.subplots(1, 3)
     sky(mock, catalogue, left)
