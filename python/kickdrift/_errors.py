@@ -6,7 +6,7 @@ class Error(Exception):
 
 
 class InputError(Error, ValueError):
-    """A scenario, a file or an argument breaks a rule."""
+    """A scenario, a file or an argument breaks a rule. It is a ValueError too."""
 
 
 class MachineError(Error):

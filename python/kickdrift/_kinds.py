@@ -22,7 +22,7 @@ class Kinds:
     blue_stragglers: Ids
     """Main-sequence stars over 1.05 times the snapshot's `turn_off_mass`."""
     x_ray_binaries: Ids
-    """A neutron star or a black hole takes over 1e-14 Msun/yr from a wind or a stream."""
+    """A neutron star or a black hole accretes over 1e-14 Msun/yr, which gives about 1e32 erg/s."""
     cataclysmic_variables: Ids
     """A main-sequence star overflows on to a white dwarf."""
     double_white_dwarfs: Ids
