@@ -6,7 +6,7 @@ class Error(Exception):
 
 
 class InputError(Error, ValueError):
-    """A scenario, a file or an argument breaks a rule."""
+    """A scenario, a file or an argument breaks a rule. It is a ValueError too."""
 
 
 class MachineError(Error):
@@ -22,3 +22,6 @@ class AccuracyError(Error):
 
 class StoppedEarly(Error):
     """The run met its wall limit or a signal. It wrote a checkpoint, and can be resumed."""
+
+
+EXIT_CODES = {InputError: 2, AccuracyError: 3, StoppedEarly: 75}

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from . import _ecosystem
+from . import _compiled, _ecosystem, _notebook
 from ._errors import InputError
 from ._lives import Lives
 from ._stellar_types import StellarType
@@ -57,6 +57,10 @@ def two_sum(first: Floats, second: Floats) -> tuple[Floats, Floats]:
     return total, (first - (total - kept)) + (second - kept)
 
 
+def coordinate(vectors: str, axis: int) -> property:
+    return property(lambda stars: getattr(stars, vectors)[:, axis], doc=f"`{vectors}[:, {axis}]`")
+
+
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Snapshot:
     """Arrays with one row a star, in `units`. `snapshot[mask]` selects stars.
@@ -85,12 +89,12 @@ class Snapshot:
     cluster: NDArray[np.int64] | None = None
     """1 for the members, 2 and up for those of other clusters, and 0 for the rest."""
     tidal_strength: Floats | None = None
-    """The denominator of a Jacobi radius at each star, in velocity**2 / length**2."""
+    """The denominator of a Jacobi radius at each star, in (velocity / length)^2."""
 
     stellar_type: NDArray[np.int64] | None = None
     """As in `StellarType`. This and the next eight are None for stars that are plain points."""
     stellar_radius: Floats | None = None
-    """In Rsun."""
+    """The size of each star, in Rsun. `radius` is its distance from the centre."""
     luminosity: Floats | None = None
     """In Lsun."""
     temperature: Floats | None = None
@@ -100,7 +104,7 @@ class Snapshot:
     core_mass: Floats | None = None
     """Of helium up to the early AGB, and of carbon and oxygen after it."""
     rotation_period: Floats | None = None
-    """In days. It is infinite for what does not turn, and for a black hole, which has `spin`."""
+    """In days. It is infinite for what does not rotate, and for a black hole, which has `spin`."""
     mass_transfer_rate: Floats | None = None
     """In Msun/yr: what a star takes from its companion, or less than 0 if it overflows."""
     spin: Floats | None = None
@@ -111,14 +115,17 @@ class Snapshot:
     time: float
     units: Units
     softening: float
+    """The Plummer length of the run, or 0."""
     scenario: str
     """The TOML text that made the run."""
     folder: Path | None = None
-    """That it was loaded from, where a run keeps copies of its fields' tables."""
+    """The folder that it was loaded from, where a run keeps copies of its fields' tables."""
 
     centre: Floats
+    """The cluster's density centre, whose velocity is `centre_velocity`."""
     centre_velocity: Floats
     origin: Floats
+    """Where the frame's origin is in the galaxy. Its velocity is `origin_velocity`."""
     origin_velocity: Floats
     sun: Floats | None
     """Where the Sun is at time 0, in the galaxy's frame."""
@@ -142,6 +149,16 @@ class Snapshot:
             parts.append(f"{np.count_nonzero(self.bound)} bound")
         return f"<Snapshot at {self.time:.6g} {self.units.time}: {', '.join(parts)}>"
 
+    def _repr_html_(self) -> str:
+        return _notebook.of_stars(self, "Snapshot")
+
+    x = coordinate("position", 0)
+    y = coordinate("position", 1)
+    z = coordinate("position", 2)
+    vx = coordinate("velocity", 0)
+    vy = coordinate("velocity", 1)
+    vz = coordinate("velocity", 2)
+
     @property
     def radius(self) -> Floats:
         """Each star's distance from the cluster's centre."""
@@ -151,7 +168,11 @@ class Snapshot:
     @property
     def turn_off_mass(self) -> float:
         """In Msun: single stars of this mass are just leaving the main sequence. NaN if unknown."""
-        return np.nan if self.lives is None else self.lives.turn_off_mass
+        if self.lives is None:
+            return np.nan
+        if self.core_mass is None and "[stellar_evolution]" in self.scenario:  # 0.2.0 stored none.
+            return float(_compiled.module().turn_off_mass(self.lives.metallicity, self.lives.age))
+        return self.lives.turn_off_mass
 
     @property
     def stellar_type_name(self) -> NDArray[np.str_] | None:
@@ -183,7 +204,7 @@ class Snapshot:
         return _ecosystem.to_astropy(self)
 
     def to_skycoord(self) -> Any:
-        """An ICRS SkyCoord with distances and motions, seen from where the Sun is at time 0."""
+        """An ICRS SkyCoord with distances and motions, seen from where the Sun is at `time`."""
         return _ecosystem.to_skycoord(self)
 
     def to_pynbody(self) -> Any:
