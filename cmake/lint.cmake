@@ -35,7 +35,7 @@ kickdrift_lint_together(tests test_analysis test_models test_io test_encounters
   test_dynamics test_scenario test_run test_bench backend_tests test_backends)
 if(KICKDRIFT_HAVE_CUDA)
   set_target_properties(kickdrift_gpu PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
-  kickdrift_lint_together(cuda kickdrift_gpu_standin host_tests model_gpu)
+  kickdrift_lint_together(cuda kickdrift_gpu_standin host_tests modelled_backend model_gpu)
   # It reads the .cu files as C++.
   file(GLOB kernels CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/kernels/cuda/*.cu ${PROJECT_SOURCE_DIR}/kernels/cuda/*.cpp)
   list(FILTER kernels EXCLUDE REGEX absent)

@@ -41,9 +41,20 @@ endif()
 add_test(NAME cuda_check_ptx
   COMMAND Python3::Interpreter ${PROJECT_SOURCE_DIR}/scripts/check-ptx --build ${PROJECT_BINARY_DIR})
 
-# What scripts/model-gpu runs. Its calls of kickdrift::make_backend go to model/backend.cpp.
-add_executable(model_gpu EXCLUDE_FROM_ALL model/backend.cpp model/held_on_cpu.cpp model/main.cpp)
-target_link_libraries(model_gpu PRIVATE kickdrift_run kickdrift_gpu_standin nlohmann_json::nlohmann_json)
-target_link_options(model_gpu PRIVATE
+# Calls of kickdrift::make_backend go to model/backend.cpp.
+add_library(modelled_backend OBJECT EXCLUDE_FROM_ALL model/backend.cpp model/held_on_cpu.cpp)
+target_link_libraries(modelled_backend PUBLIC kickdrift_gpu_standin)
+target_link_options(modelled_backend INTERFACE
   LINKER:--wrap=_ZN9kickdrift12make_backendERKNS_8HardwareERKNS_9ParticlesERKNS_7GravityE)
+kickdrift_use_precompiled(modelled_backend)
+
+# What scripts/model-gpu runs.
+add_executable(model_gpu EXCLUDE_FROM_ALL model/main.cpp)
+target_link_libraries(model_gpu PRIVATE
+  kickdrift_run modelled_backend kickdrift_gpu_standin nlohmann_json::nlohmann_json)
 kickdrift_use_precompiled(model_gpu)
+
+# The command with a GPU's choices and passes, at the CPU's speed.
+kickdrift_command(kickdrift-rehearsal solo gpu_standin)
+target_link_libraries(kickdrift-rehearsal PRIVATE modelled_backend)
+set_target_properties(kickdrift-rehearsal PROPERTIES EXCLUDE_FROM_ALL ON)

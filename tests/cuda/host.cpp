@@ -122,12 +122,13 @@ TEST_CASE_FIXTURE(FreshCard, "a nested step keeps to its waits and launches") {
     double launches;
     double copies;
   };
-  for (const Budget budget : {Budget{0, 1, 4.2, 12.3, 8.3}, Budget{0.5, 1, 4.2, 12.3, 8.3},
+  for (const Budget budget : {Budget{0, 1, 3.3, 15.3, 7.2}, Budget{0.5, 1, 3.3, 15.3, 7.2},
                               Budget{0, 2, 13.2, 37.3, 26.3}}) {
     INFO("binaries: ", budget.binary_fraction, ", dense rungs: ", budget.dense_rungs);
     constexpr double dt = 1.0 / 128;
     constexpr int steps = 8;
-    const Particles stars = trial_cluster_with_binaries(100, budget.binary_fraction);
+    const Particles stars =
+        trial_cluster_with_binaries(budget.dense_rungs == 1 ? 180 : 100, budget.binary_fraction);
     const auto backend = make_backend(cuda, stars, {.precision = Precision::fp32});
     ladder::Nested method(*backend,
                           {.dt = dt, .split_radius = 0.2, .tolerance = 1e-6, .energy_scale = 0.25});
@@ -145,6 +146,42 @@ TEST_CASE_FIXTURE(FreshCard, "a nested step keeps to its waits and launches") {
     CHECK(card().copies <= budget.copies * steps);
     CHECK(card().allocations == 0);
   }
+}
+
+TEST_CASE_FIXTURE(FreshCard, "in short steps the bodies stay on the card") {
+  constexpr double dt = 1.0 / 1024;
+  const Particles stars = trial_cluster(600);
+  const auto backend = make_backend(cuda, stars, {.precision = Precision::fp32});
+  ladder::Nested method(*backend,
+                        {.dt = dt, .split_radius = 0.01, .tolerance = 1e-6, .energy_scale = 0.25});
+  State state = method.first_state(stars);
+  state.tuning.length = state.tuning.mass = state.tuning.speed = 1;
+  method.enter(state);
+  method.step(dt, state, /*may_stop=*/false);
+  card() = {};
+  method.step(dt, state, /*may_stop=*/false);
+  CHECK(card().synchronisations == 3);
+  CHECK(card().copied_bytes < stars.size() * sizeof(Vec3));
+}
+
+TEST_CASE_FIXTURE(
+    FreshCard, "runs on several threads share launches, and keep the bits that they have alone") {
+  const auto evolve = [&](std::size_t n) {
+    const Particles stars = trial_cluster_with_binaries(n, 0.2);
+    return take_trial_steps(*make_backend(cuda, stars, {.precision = Precision::fp32}), stars, 1);
+  };
+  const std::array<std::size_t, 6> sizes{40, 50, 64, 70, 90, 130};
+  std::vector<Particles> alone;
+  for (const std::size_t n : sizes) alone.push_back(evolve(n));
+
+  int shared_launches = 0;
+  card().on_kernel = [&](std::string_view kernel, const ptx::Counts& /*counts*/) {
+    shared_launches += kernel.find("together") != std::string_view::npos ? 1 : 0;
+  };
+  std::vector<std::future<Particles>> together;
+  for (const std::size_t n : sizes) together.push_back(std::async(std::launch::async, evolve, n));
+  for (std::size_t k = 0; k < sizes.size(); ++k) CHECK(together[k].get() == alone[k]);
+  CHECK(shared_launches > 0);
 }
 
 TEST_CASE_FIXTURE(FreshCard, "no launch of the classic kernel takes a large cluster whole") {

@@ -37,7 +37,9 @@ unsigned stride_of(std::string_view kernel, unsigned blocks) {
 
 Cost cost_of(const std::function<void()>& call) {
   Cost cost;
-  card() = {.stride_of = stride_of, .on_kernel = [&](std::string_view, const ptx::Counts& counts) {
+  card() = {.stride_of = stride_of,
+            .on_kernel = [&](std::string_view kernel, const ptx::Counts& counts) {
+              cost.jobs += kernel.find("5aloneI") != std::string_view::npos ? 1 : 0;
               for (std::size_t k = 0; k < cards.size(); ++k)
                 cost.kernel_seconds[k] += seconds_on(cards[k], counts);
               cost.shared_seconds += seconds_on(cards[0], counts, shared_clusters);
@@ -274,13 +276,14 @@ class ModelledBackend final : public Backend {
     return sum_potentials('r', &Backend::rough_potentials);
   }
   std::unique_ptr<ShellSums> shell_sums(Precision precision) override {
+    if (!is_counting) return cpu_->shell_sums(precision);
     return std::make_unique<ModelledSums>(cpu_->shell_sums(precision),
                                           cuda_->shell_sums(precision));
   }
   std::unique_ptr<HeldBodies> held_bodies(Precision precision) override {
-    return std::make_unique<ModelledHeld>(
-        hold_on_cpu(cpu_->shell_sums(precision), gravity().constant),
-        cuda_->held_bodies(precision));
+    auto held = hold_on_cpu(cpu_->shell_sums(precision), gravity().constant);
+    if (!is_counting) return held;
+    return std::make_unique<ModelledHeld>(std::move(held), cuda_->held_bodies(precision));
   }
   std::uint64_t memory_bytes() const override { return cuda_->memory_bytes(); }
   std::vector<Vec3> accelerations() override { refuse(); }
@@ -290,10 +293,11 @@ class ModelledBackend final : public Backend {
 
   std::vector<double> sum_potentials(char kind, std::vector<double> (Backend::*sum)()) {
     const Aside aside;
-    books().potentials += samples_.of({kind, 0, false}, [&] {
+    const auto call = [&] {
       cuda_->load(stars_);
       (*cuda_.*sum)();
-    });
+    };
+    if (is_counting) books().potentials += samples_.of({kind, 0, false}, call);
     cpu_->load(stars_);
     return cpu_->potentials();
   }
@@ -321,6 +325,7 @@ class ModelledBackend final : public Backend {
 
 void Cost::add(const Cost& more, double times) {
   launches += times * more.launches;
+  jobs += times * more.jobs;
   copies += times * more.copies;
   waits += times * more.waits;
   bytes += times * more.bytes;

@@ -22,6 +22,7 @@ inline constexpr double shared_clusters = 64.0 / 3;
 
 struct Cost {
   double launches = 0;
+  double jobs = 0;  ///< The launches that runs can share.
   double copies = 0;
   double waits = 0;
   double bytes = 0;
@@ -43,5 +44,8 @@ struct Books {
 };
 
 Books& books();
+
+/// Otherwise nothing is booked, and the stand-in runs no kernel.
+inline bool is_counting = false;
 
 }  // namespace kickdrift::model

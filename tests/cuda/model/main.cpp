@@ -22,13 +22,10 @@ Json json_of(const model::Cost& cost) {
   Json kernels;
   for (std::size_t k = 0; k < model::cards.size(); ++k)
     kernels[model::cards[k].name] = cost.kernel_seconds[k];
-  return {{"launches", cost.launches},
-          {"copies", cost.copies},
-          {"waits", cost.waits},
-          {"bytes", cost.bytes},
-          {"host", cost.host_seconds},
-          {"kernels", kernels},
-          {"shared_kernels", cost.shared_seconds}};
+  return {{"launches", cost.launches}, {"jobs", cost.jobs},
+          {"copies", cost.copies},     {"waits", cost.waits},
+          {"bytes", cost.bytes},       {"host", cost.host_seconds},
+          {"kernels", kernels},        {"shared_kernels", cost.shared_seconds}};
 }
 
 Json count(const Setup& setup, const Hardware& hardware, std::uint64_t steps,
@@ -64,6 +61,7 @@ int main(int argc, char** argv) try {
   const Hardware hardware{std::string_view(argv[1]) == "cpu" ? Processor::cpu : Processor::cuda};
   const Document document =
       open_scenario(argv[4]).with(std::vector<std::string>(argv + 5, argv + argc));
+  model::is_counting = true;
   tbb::task_arena(1).execute([&] {
     const Setup setup = set_up(document, hardware);
     std::vector<float> pieces;

@@ -1,4 +1,5 @@
 // The runtime's interface: devices, memory, streams and errors.
+#include <atomic>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
@@ -181,11 +182,11 @@ cudaError_t cudaGetDeviceCount(int* count) {
   return *count == 0 ? cudaErrorNoDevice : cudaSuccess;
 }
 
+/// It does not wait for the kernels of other threads.
 cudaError_t cudaSetDevice(int device) {
-  const std::scoped_lock turn(driver().mutex);
   if (!exists(device)) return cudaErrorInvalidDevice;
   if (static_cast<unsigned>(device) < card().busy) return cudaErrorDevicesUnavailable;
-  card().device = device;
+  std::atomic_ref(card().device) = device;
   return cudaSuccess;
 }
 
