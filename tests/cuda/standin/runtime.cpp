@@ -34,10 +34,23 @@ cudaError_t health() {
                                                                     : cudaSuccess;
 }
 
+/// Counts the time of its life as the card's or the driver's.
+class Inside {
+ public:
+  Inside() = default;
+  Inside(const Inside&) = delete;
+  ~Inside() { card().seconds_inside = before_ + kickdrift::thread_seconds() - start_; }
+
+ private:
+  double before_ = card().seconds_inside;
+  double start_ = kickdrift::thread_seconds();
+};
+
 /// Does `work` unless the card has had a fault.
 template <class Work>
 cudaError_t serve(const Work& work) {
   const std::scoped_lock turn(driver().mutex);
+  const Inside inside;
   return health() != cudaSuccess ? health() : work();
 }
 
@@ -49,14 +62,13 @@ cudaError_t enqueue(cudaStream_t stream, std::function<void()> work) {
 }
 
 void drain(Queue& queue) {
-  const double start = kickdrift::thread_seconds();
+  const Inside inside;
   try {
     for (const auto& work : std::exchange(queue, {})) work();
   } catch (const ptx::Fault& fault) {
     if (health() == cudaSuccess) std::fprintf(stderr, "stand-in: %s\n", fault.what());
     card().has_faulted = true;
   }
-  card().seconds_inside += kickdrift::thread_seconds() - start;
 }
 
 void require_within(const void* memory, std::size_t bytes, bool is_pinned) {

@@ -54,7 +54,7 @@ struct Card {
   int device = 0;                      ///< The last that was selected.
   cudaStream_t last_stream = nullptr;  ///< Of the latest launch.
   bool has_faulted = false;
-  double seconds_inside = 0;  ///< Of the processor's, spent on what a card would do.
+  double seconds_inside = 0;  ///< Of the processor's, spent on what a card or its driver would do.
 };
 
 Card& card();
