@@ -23,6 +23,7 @@ class DeviceSpan {
 
   __device__ T& operator[](std::size_t index) const {
     assert(index < size_);
+    __builtin_assume(__isGlobal(data_) != 0);  // nvcc cannot tell that of a job's.
     return data_[index];
   }
   KD_HOST_DEVICE T* data() const { return data_; }

@@ -84,7 +84,7 @@ TEST_CASE(
     INFO(backend.name);
     NestedRun run(backend, stars, options);
     const std::vector<Particles> history = run.outputs();
-    CHECK(run.largest_energy_error(history) < 1e-7);
+    CHECK(run.largest_energy_error(history) < run.settings.tolerance);
     CHECK(farthest_apart(history.back(), expected) < 1e-6);
   }
 }

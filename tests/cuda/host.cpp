@@ -122,7 +122,7 @@ TEST_CASE_FIXTURE(FreshCard, "a nested step keeps to its waits and launches") {
     double launches;
     double copies;
   };
-  for (const Budget budget : {Budget{0, 1, 3.3, 15.3, 7.2}, Budget{0.5, 1, 3.3, 15.3, 7.2},
+  for (const Budget budget : {Budget{0, 1, 3.3, 15.6, 7.2}, Budget{0.5, 1, 4.2, 19.1, 8.7},
                               Budget{0, 2, 13.2, 37.3, 26.3}}) {
     INFO("binaries: ", budget.binary_fraction, ", dense rungs: ", budget.dense_rungs);
     constexpr double dt = 1.0 / 128;

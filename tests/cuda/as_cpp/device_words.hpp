@@ -17,6 +17,7 @@ template <class T>
 T __shfl_sync(unsigned mask, T value, int lane);
 unsigned __ballot_sync(unsigned mask, bool vote);
 unsigned long long atomicAdd(unsigned long long* sum, unsigned long long value);
+unsigned __isGlobal(const void* address);
 int __ffs(int bits);
 int min(int a, int b);
 float __saturatef(float x);
