@@ -179,8 +179,8 @@ inline constexpr double gpu_sum_cost = 1.0 / 500;
 /// With more pairs for each body, the back end's tiles are faster than a list.
 inline constexpr double most_listed = 8;
 inline constexpr double most_listed_on_gpu = 0.5;
-/// A GPU's sums cost little and the host pays for each neighbour. So there the step shrinks as the
-/// root of the stars over this number, until few bodies have one,
+/// A step costs a GPU about the same for any small cluster, and the host N^2 dt^3 for neighbours.
+/// So there the step shrinks as the stars over this number to the power 2/3,
 inline constexpr double most_for_long_steps = 64;
 /// but by no more than this factor, where the sums take as long as the host.
 inline constexpr double most_shortening = 16;

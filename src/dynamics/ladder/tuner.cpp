@@ -32,7 +32,7 @@ double steps_per_radius(const Tuning& tuning, const Stepping& stepping) {
 /// How many times shorter the steps are than on a CPU. The intervals are as long as there.
 double shortening_of(const Particles& stars, const Stepping& stepping) {
   if (!stepping.freedom.on_gpu) return 1;
-  const double wanted = std::sqrt(static_cast<double>(stars.size()) / most_for_long_steps);
+  const double wanted = std::pow(static_cast<double>(stars.size()) / most_for_long_steps, 2.0 / 3);
   return power_of_two_under(std::clamp(std::numbers::sqrt2 * wanted, 1.0, most_shortening));
 }
 
