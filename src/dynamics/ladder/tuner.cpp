@@ -92,8 +92,8 @@ int search_step(State& state) {
       search.direction > 0 && search.former_cost > 0 && cost > 2 * search.former_cost;
   if (search.intervals < search.patience && !is_sudden && !has_failed) return tuning.exponent;
 
-  // Steps that are dear and uneven are best left short.
-  const bool is_overloaded = search.load > overload;
+  // Steps that are dear and uneven are best left short, if the radius shrinks with them.
+  const bool is_overloaded = search.load > overload && tuning.freedom.of_radius;
   const double former = std::exchange(search.former_cost, 0);
   if (former > 0 && cost > former && !(is_overloaded && search.direction < 0)) {
     search = {search.load, 0, resting_intervals, -search.direction};
