@@ -45,6 +45,23 @@ def test_a_cluster_follows_ias15_either_way_in_time(cli, end):
     assert misses.max() < 1e-4
 
 
+def test_slow_binaries_follow_ias15_in_the_short_steps_of_a_gpu(each_backend):
+    binaries = "cluster.binaries={fraction=0.3,min_semi_major_axis=4e-3,max_semi_major_axis=8e-3}"
+    steps = [f"run.dt={2**-10}", "run.split_radius=0.01", "run.end=0.02"]
+    outputs = "output={snapshot_every=0.02,diagnostics_every=0.02}"
+    each_backend.run("core-collapse", "cluster.n=140", binaries, *steps, outputs)
+    misses = misses_of_ias15(0.02)
+    assert np.median(misses) < 1e-8
+    assert misses.max() < 1e-6
+
+
+def test_a_wide_radius_that_is_given_does_not_shorten_the_step_without_end(cli):
+    """Half the step leaves as many neighbours."""
+    cluster = ["cluster.n=80", "cluster.imf.kind=kroupa", "run.split_radius=2.5", "run.end=2"]
+    said = cli.run("core-collapse", *cluster).stdout
+    assert int(re.search(r"after (\d+) steps", said)[1]) < 400
+
+
 @pytest.mark.parametrize(("tolerance", "miss"), [(1e-6, 5e-7), (1e-8, 1e-7)])
 def test_heavy_stars_and_binaries_follow_ias15_on_each_back_end(each_backend, tolerance, miss):
     """Most of the miss is the quadrupole of the binaries, which distant stars do not feel."""
