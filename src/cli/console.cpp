@@ -80,6 +80,11 @@ void Console::ageing(double done) {
 void Console::begin(const Setup& setup, const std::filesystem::path& folder) {
   units_ = setup.units.run;
   timeline_ = setup.timeline;
+  if (const auto relaxation_time = setup.units.relaxation_time;
+      relaxation_time && setup.settings.integrator->is_collisional) {
+    time_left_ =
+        TimeLeft(units_.to_clock(*relaxation_time) / std::abs(timeline_.end - timeline_.start));
+  }
   if (!is_quiet_) print_aside(banner(setup, machine_, folder));
 }
 
@@ -89,17 +94,17 @@ void Console::progress(const RunStatus& status) {
   const double elapsed = now.seconds - first_->seconds;
   if (now.seconds - newer_.seconds > std::max(5.0, elapsed / 20))
     recent_ = std::exchange(newer_, now);
+  const double steps = std::abs(timeline_.end - timeline_.start) / timeline_.dt;
+  const double done = status.finished ? 1 : std::clamp(status.steps / steps, 0.0, 1.0);
+  time_left_.note(now.seconds, done, status.crossing_time);
   if (is_quiet_ || (!line_.is_due(elapsed) && !status.finished)) return;
 
-  const double steps = std::abs(timeline_.end - timeline_.start) / timeline_.dt;
-  const double done = now.status.finished ? 1 : std::clamp(now.status.steps / steps, 0.0, 1.0);
-  const double rate = (now.status.steps - recent_.status.steps) / (now.seconds - recent_.seconds);
   std::string details =
       fmt::format("t {:.4g}{}  dE {:+.1e}", status.time, units_.clock_label(), status.energy_error);
-  if (rate > 0) {
+  if (const std::optional<double> left = time_left_.seconds()) {
     details += fmt::format("  {}  {} left",
                            rate_text(recent_.status, status, now.seconds - recent_.seconds),
-                           duration_text((1 - done) * steps / rate));
+                           duration_text(*left));
   }
   line_.show(elapsed, done, details);
 }

@@ -5,6 +5,7 @@
 #include "core/stopwatch.hpp"
 #include "dynamics/timeline.hpp"
 #include "run/reporter.hpp"
+#include "run/time_left.hpp"
 
 namespace kickdrift::cli {
 
@@ -66,8 +67,9 @@ class Console final : public Reporter {
   RunUnits units_;
   Timeline timeline_;
   std::optional<Mark> first_;
-  Mark recent_;  ///< The rate is taken since this one, and `newer_` will replace it.
+  Mark recent_;  ///< The steps' rate is taken since this one, and `newer_` will replace it.
   Mark newer_;
+  TimeLeft time_left_{std::nullopt};
 };
 
 }  // namespace kickdrift::cli

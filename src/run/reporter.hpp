@@ -19,6 +19,7 @@ struct RunStatus {
   std::uint64_t events = 0;
   double energy_error = 0;  ///< At the last output.
   double largest_energy_error = 0;
+  double crossing_time = 0;  ///< Of the members at the last output, up to a factor, or 0.
   bool finished = false;
 
   /// If `run.stop_at_bound_fraction` has ended the run: the census since which it has been so.

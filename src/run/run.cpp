@@ -241,6 +241,8 @@ Output Run::account_for(const OutputTime& when, Sample sample, bool is_edited) {
   ledger_.last_output_time = when.time;
   ++ledger_.outputs;
   steps_at_output_ = sample.steps;
+  crossing_time_ =
+      std::sqrt(std::pow(diagnostics.bound_half_mass_radius, 3) / diagnostics.bound_mass);
   if (when.snapshot) ++ledger_.snapshots;
   return {when, std::move(sample), std::move(diagnostics), miss};
 }
@@ -286,6 +288,7 @@ RunStatus Run::status() const {
           .events = ledger_.events,
           .energy_error = ledger_.energy_error,
           .largest_energy_error = ledger_.largest_energy_error,
+          .crossing_time = crossing_time_,
           .finished = finished(),
           .dissolved_at = driver_->has_ended()
                               ? std::optional(driver_->notes().decline.value().since)

@@ -89,6 +89,7 @@ class Run {
   Ledger ledger_;
   std::optional<OutputTime> next_;
   std::optional<std::uint64_t> steps_at_output_;
+  double crossing_time_ = 0;
 };
 
 /// In words, all that a run's last bits depend on besides its scenario.
