@@ -10,9 +10,8 @@ from typing import Any, Literal
 
 import numpy as np
 
-from . import _toml
 from ._errors import InputError
-from ._executable import execute, flags, output_of, scenario_file
+from ._executable import execute, flags, output_of, scenario_file, setting_text
 from ._folder import Run, open_run
 from ._given import path_of
 from ._read import load
@@ -43,8 +42,8 @@ def run(
     dict's values may be NumPy arrays, paths and astropy quantities, and its paths are relative to
     the working folder. `output` is runs/NAME by default, and a dict needs one.
 
-    `settings` changes keys, as in `{"cluster.n": 500}`. The other arguments are the flags of
-    `kickdrift run`, as in `wall_limit="23h"`.
+    `settings` changes keys, as in `{"cluster.n": 500}`, and `None` restores a default. The other
+    arguments are the flags of `kickdrift run`, as in `wall_limit="23h"`.
 
     Progress is printed as plain lines, which a notebook shows as they come. An interrupt makes the
     run write a checkpoint before `KeyboardInterrupt` is raised.
@@ -176,7 +175,7 @@ def list_text(key: str, values: Any) -> str:
         return f"{values.start}..{values.stop - 1}"
     if isinstance(values, str | Mapping) or not np.iterable(values):
         raise InputError(f"vary has {values!r} for {key}, but needs a list of values")
-    return ",".join("default" if each is None else _toml.value_text(each) for each in values)
+    return ",".join(map(setting_text, values))
 
 
 def from_the_end(folder: PathLike, index: int) -> int:

@@ -35,10 +35,14 @@ def with_absolute_paths(value: Any, key: str = "") -> Any:
     return value
 
 
+def setting_text(value: Any) -> str:
+    return "default" if value is None else _toml.value_text(value)
+
+
 def assignments(settings: Mapping[str, Any] | None) -> list[str]:
     """As --set takes them."""
     absolute = with_absolute_paths(settings or {})
-    return [f"{key}={_toml.value_text(value)}" for key, value in absolute.items()]
+    return [f"{key}={setting_text(value)}" for key, value in absolute.items()]
 
 
 def flags(settings: Mapping[str, Any] | None = None, **options: Any) -> list[str]:

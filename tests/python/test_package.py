@@ -29,7 +29,7 @@ def test_the_commands_are_functions_with_the_same_defaults(tmp_path, monkeypatch
     assert kickdrift.scenarios()["king"].startswith("An isolated open cluster")
     run = kickdrift.run("plummer", settings=BRIEF, quiet=True)
     assert run.path == tmp_path / "runs/plummer"
-    stars = kickdrift.init("plummer", BRIEF)
+    stars = kickdrift.init("plummer", BRIEF | {"run.end": None})
     assert np.array_equal(np.column_stack([stars.x, stars.y, stars.z]), run[0].position)
     assert np.array_equal(np.column_stack([stars.vx, stars.vy, stars.vz]), run[0].velocity)
     assert kickdrift.info(run.path)["kinetic_energy"] == run.diagnostics["kinetic_energy"][-1]
