@@ -42,7 +42,8 @@ add_test(NAME cuda_check_ptx
   COMMAND Python3::Interpreter ${PROJECT_SOURCE_DIR}/scripts/check-ptx --build ${PROJECT_BINARY_DIR})
 
 # Calls of kickdrift::make_backend go to model/backend.cpp.
-add_library(modelled_backend OBJECT EXCLUDE_FROM_ALL model/backend.cpp model/held_on_cpu.cpp)
+add_library(modelled_backend OBJECT EXCLUDE_FROM_ALL
+  model/backend.cpp model/held_on_cpu.cpp model/tape.cpp)
 target_link_libraries(modelled_backend PUBLIC kickdrift_gpu_standin)
 target_link_options(modelled_backend INTERFACE
   LINKER:--wrap=_ZN9kickdrift12make_backendERKNS_8HardwareERKNS_9ParticlesERKNS_7GravityE)

@@ -6,7 +6,9 @@
 #include "kernels/cpu/cpu_backend.hpp"
 #include "kernels/cuda/cuda_backend.hpp"
 #include "kernels/cuda/held_bodies.cuh"
+#include "model/aside.hpp"
 #include "model/held_on_cpu.hpp"
+#include "model/tape.hpp"
 #include "standin/standin.hpp"
 
 namespace kickdrift::model {
@@ -54,21 +56,6 @@ Cost cost_of(const std::function<void()>& call) {
   card() = {.stride_of = stride_of};
   return cost;
 }
-
-/// Keeps what the model itself does out of the host's time.
-class Aside {
- public:
-  Aside() = default;
-  Aside(const Aside&) = delete;
-  ~Aside() {
-    if (path_ != nullptr) path_->leave_out(thread_seconds() - start_);
-    CriticalPath::active = path_;
-  }
-
- private:
-  CriticalPath* path_ = std::exchange(CriticalPath::active, nullptr);
-  double start_ = thread_seconds();
-};
 
 class Samples {
  public:
@@ -157,7 +144,6 @@ class ModelledHeld final : public HeldBodies {
       : cpu_(std::move(cpu)), cuda_(std::move(cuda)) {}
 
   void load(std::span<const HeldBody> bodies, std::size_t slots) override {
-    const Aside aside;
     cpu_->load(bodies, slots);
     slots_ = slots;
     listed_.clear();
@@ -167,7 +153,6 @@ class ModelledHeld final : public HeldBodies {
   }
 
   void relist(std::span<const std::uint32_t> slots, std::span<const double> gm) override {
-    const Aside aside;
     cpu_->relist(slots, gm);
     listed_.assign(slots.begin(), slots.end());
     is_following_ = false;
@@ -177,7 +162,6 @@ class ModelledHeld final : public HeldBodies {
   FieldPower sum(const Moves& moves, double radius, const FieldView& field,
                  std::span<const LentProbe> lent, std::span<Vec3> pulls,
                  const Closing* closing) override {
-    const Aside aside;
     const auto call = [&] { cuda_->sum(moves, radius, field, lent, pulls, closing); };
     if (!std::exchange(has_summed_, true)) {
       call();
@@ -190,7 +174,6 @@ class ModelledHeld final : public HeldBodies {
   }
 
   void lend(const HeldStep& step, Loan& loan) override {
-    const Aside aside;
     constexpr int steps_per_sample = 97;
     is_following_ = steps_++ % steps_per_sample == 0;
     if (is_following_) sample_loan(step, loan);
@@ -204,20 +187,17 @@ class ModelledHeld final : public HeldBodies {
 
   void sum_tides(std::span<const Vec3> places, double nearest,
                  std::span<DistantPull> tides) override {
-    const Aside aside;
     books().others += rare_.of({'t', std::bit_width(places.size()), false},
                                [&] { cuda_->sum_tides(places, nearest, tides); });
     cpu_->sum_tides(places, nearest, tides);
   }
 
   void take_back(std::span<const HeldBody> lent) override {
-    const Aside aside;
     cpu_->take_back(lent);
     is_following_ = false;
   }
 
   void fetch(std::vector<HeldBody>& bodies) override {
-    const Aside aside;
     books().others += rare_.of({'f', 0, false}, [&] { cuda_->fetch(bodies); });
     cpu_->fetch(bodies);
   }
@@ -283,7 +263,7 @@ class ModelledBackend final : public Backend {
   std::unique_ptr<HeldBodies> held_bodies(Precision precision) override {
     auto held = hold_on_cpu(cpu_->shell_sums(precision), gravity().constant);
     if (!is_counting) return held;
-    return std::make_unique<ModelledHeld>(std::move(held), cuda_->held_bodies(precision));
+    return taped(std::make_unique<ModelledHeld>(std::move(held), cuda_->held_bodies(precision)));
   }
   std::uint64_t memory_bytes() const override { return cuda_->memory_bytes(); }
   std::vector<Vec3> accelerations() override { refuse(); }

@@ -1,8 +1,8 @@
 // Usage: model_gpu cuda|cpu STEPS REPEATS SCENARIO [KEY=VALUE]...
 //
 // Takes so many steps of a run with the defaults of that processor, on one thread and with no
-// files, and prints what was counted after its first output. scripts/model-gpu turns that into
-// seconds.
+// files, and prints what was counted after its first output. The host is timed in so many repeats.
+// scripts/model-gpu turns that into seconds.
 #include <fmt/core.h>
 #include <tbb/task_arena.h>
 
@@ -10,6 +10,7 @@
 
 #include "core/critical_path.hpp"
 #include "model/backend.hpp"
+#include "model/tape.hpp"
 #include "run/run.hpp"
 #include "scenario/built_in.hpp"
 
@@ -65,9 +66,12 @@ int main(int argc, char** argv) try {
   tbb::task_arena(1).execute([&] {
     const Setup setup = set_up(document, hardware);
     std::vector<float> pieces;
-    Json counts;
-    for (int repeats = std::stoi(argv[3]); repeats > 0; --repeats)
-      counts = count(setup, hardware, std::stoull(argv[2]), pieces);
+    Json counts = count(setup, hardware, std::stoull(argv[2]), pieces);
+    for (int repeats = std::stoi(argv[3]); repeats > 0; --repeats) {
+      model::rewind_tape();
+      const Json again = count(setup, hardware, std::stoull(argv[2]), pieces);
+      for (const char* key : {"host_work", "host_span"}) counts[key] = again[key];
+    }
     fmt::print("{}\n", counts.dump());
   });
 } catch (const std::exception& error) {
