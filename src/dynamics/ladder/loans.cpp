@@ -161,8 +161,9 @@ void Loans::give_back(std::span<const Member> members) {
   held_->take_back(sent_);
   saved_.clear();
   is_stale_ = true;
-  // It is seldom that a held body has erred and so may have become wider.
-  if (held_->errors().rough.empty()) return;
+  // It is seldom that a held body has erred and so may have become wider, or that jerks are
+  // dropped.
+  if (held_->errors().rough.empty() && !(had_jerks_ && bodies_.jerk.empty())) return;
   fetch();
   is_loaded_ = false;
 }
