@@ -54,7 +54,9 @@ if(SKBUILD)
   set(notices ${SKBUILD_METADATA_DIR}/licenses)
 endif()
 configure_file(${cosmic_root}/LICENSE ${PROJECT_BINARY_DIR}/COSMIC.txt COPYONLY)
-install(FILES ${PROJECT_BINARY_DIR}/COSMIC.txt DESTINATION ${notices} COMPONENT command)
+configure_file(${cosmic_root}/src/cosmic/src/METISSE/LICENSE ${PROJECT_BINARY_DIR}/METISSE.txt COPYONLY)
+install(FILES ${PROJECT_BINARY_DIR}/COSMIC.txt ${PROJECT_BINARY_DIR}/METISSE.txt
+  DESTINATION ${notices} COMPONENT command)
 
 # Its own list of files, less the benchmark and the writer of tables, which cosmic.cpp stands in for.
 file(STRINGS ${cosmic_root}/meson.build sources REGEX "^    'src/cosmic/src/.*\\.f(90)?'")
