@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
-from scipy.spatial.transform import Rotation
+import scipy
 
 from ._errors import InputError
 from ._given import finite_array
@@ -88,5 +88,5 @@ def relative_orbit(
     semi_latus = a * (1 - e) * (1 + e)
     position = semi_latus / (1 + e * np.cos(f)) * np.array([np.cos(f), np.sin(f), 0 * f])
     velocity = np.sqrt(gm / semi_latus) * np.array([-np.sin(f), e + np.cos(f), 0 * f])
-    turn = Rotation.from_euler("ZXZ", np.column_stack([node, inc, omega]))
+    turn = scipy.spatial.transform.Rotation.from_euler("ZXZ", np.column_stack([node, inc, omega]))
     return turn.apply(position.T), turn.apply(velocity.T)

@@ -4,9 +4,8 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 import numpy as np
+import scipy
 from numpy.typing import ArrayLike
-from scipy.optimize import minimize
-from scipy.special import exprel
 
 from ._errors import InputError
 from ._given import in_unit
@@ -75,7 +74,7 @@ class EffFit(Fit):
 
     def mass_within(self, radius: float) -> float:
         spread = np.log1p((self._length(radius) / self.scale_radius) ** 2)
-        shape = spread * exprel((1 - self.slope / 2) * spread)
+        shape = spread * scipy.special.exprel((1 - self.slope / 2) * spread)
         return float(np.pi * self.scale_radius**2 * self.scale * shape)
 
 
@@ -113,7 +112,7 @@ def fit_profile(
         density = np.maximum(trial.surface_density(radius) / trial.mass_within(limit), 1e-300)
         return -float(np.average(np.log(density), weights=mass))
 
-    best = minimize(
+    best = scipy.optimize.minimize(
         surprise,
         np.array([-0.5, 0.1]),
         method="Nelder-Mead",

@@ -6,7 +6,7 @@ from itertools import combinations
 from typing import Any
 
 import numpy as np
-from scipy.spatial import KDTree
+import scipy
 
 from ._binaries import Binaries, binding, binding_energy, elements, length, pull, separation
 from ._neighbours import nearest_neighbours
@@ -182,7 +182,9 @@ def massless_planets(stars: Snapshot) -> Rows:
     if len(planets) == 0 or len(massive) == 0:
         return np.empty((0, 2), dtype=np.intp)
     ranks = range(1, min(NEIGHBOURS, len(massive)) + 1)
-    near = massive[KDTree(stars.position[massive]).query(stars.position[planets], ranks)[1]]
+    near = massive[
+        scipy.spatial.KDTree(stars.position[massive]).query(stars.position[planets], ranks)[1]
+    ]
     depth = binding(stars, planets[:, None], near)
     pairs = np.column_stack([planets, near[np.arange(len(near)), depth.argmax(axis=1)]])
     pairs = pairs[depth.max(axis=1) > 0]

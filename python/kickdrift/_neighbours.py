@@ -1,7 +1,7 @@
 """Nearest neighbours."""
 
 import numpy as np
-from scipy.spatial import KDTree
+import scipy
 
 from ._types import Floats, Rows
 
@@ -9,7 +9,7 @@ from ._types import Floats, Rows
 def nearest_neighbours(position: Floats, count: int) -> Rows:
     """The rows of each point's `count` nearest others, nearest first, or of all if fewer."""
     count = min(count, len(position) - 1)
-    tree = KDTree(position)
+    tree = scipy.spatial.KDTree(position)
     found = np.empty((len(position), count + 1), dtype=np.intp)
     # In the tree's own order, each search finds its part of the tree in the cache.
     found[tree.indices] = tree.query(position[tree.indices], range(1, count + 2))[1]

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.spatial import KDTree
+import scipy
 
 from . import _units
 from ._binaries import length
@@ -63,7 +63,7 @@ def blend(direction: Floats, flux: Floats, resolution: float) -> Rows:
     count = len(flux)
     if resolution == 0:
         return np.arange(count)
-    near = KDTree(direction).query(
+    near = scipy.spatial.KDTree(direction).query(
         direction, range(1, BLEND_NEIGHBOURS + 1), distance_upper_bound=resolution
     )[1]
     near = np.column_stack([np.arange(count), near])

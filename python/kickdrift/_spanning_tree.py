@@ -8,9 +8,7 @@ group of points is in the tree.
 from typing import Any
 
 import numpy as np
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components, minimum_spanning_tree
-from scipy.spatial import KDTree
+import scipy
 
 from ._binaries import length
 from ._types import Floats, Rows
@@ -20,7 +18,9 @@ NEIGHBOURS = 16
 
 
 def graph_of(weights: Floats, i: Rows, j: Rows, count: int) -> Any:
-    return coo_array((weights, (i.astype(np.int32), j.astype(np.int32))), shape=(count, count))
+    return scipy.sparse.coo_array(
+        (weights, (i.astype(np.int32), j.astype(np.int32))), shape=(count, count)
+    )
 
 
 def search_farther(points: Floats, group: Rows, rows: Rows, reach: Floats, end: Rows) -> None:
@@ -32,14 +32,16 @@ def search_farther(points: Floats, group: Rows, rows: Rows, reach: Floats, end: 
         side = (group >> bit) & 1
         for own in np.unique(side[rows]):
             seekers, others = rows[side[rows] == own], np.flatnonzero(side != own)
-            distance, found = KDTree(points[others], balanced_tree=False).query(points[seekers])
+            distance, found = scipy.spatial.KDTree(points[others], balanced_tree=False).query(
+                points[seekers]
+            )
             nearer = distance < reach[seekers]
             reach[seekers[nearer]], end[seekers[nearer]] = distance[nearer], others[found[nearer]]
 
 
 def shortest_edges(points: Floats) -> Rows:
     """Pairs of rows that include the tree's edges."""
-    distance, near = KDTree(points).query(points, NEIGHBOURS + 1)
+    distance, near = scipy.spatial.KDTree(points).query(points, NEIGHBOURS + 1)
     rows = np.arange(len(points))
     group, count, edges = rows, len(points), []
     while count > 1:
@@ -60,7 +62,7 @@ def shortest_edges(points: Floats) -> Rows:
         i = np.flatnonzero(is_sure[group] & (reach == shortest[group]))
         edges.append(np.sort([i, end[i]], axis=0))
         links = graph_of(np.ones(len(i)), group[i], group[end[i]], count)
-        count, joined = connected_components(links, directed=False)
+        count, joined = scipy.sparse.csgraph.connected_components(links, directed=False)
         group = joined[group]
     low, high = np.concatenate(edges, axis=1)
     return np.array(np.divmod(np.unique(low * len(points) + high), len(points)))
@@ -71,4 +73,8 @@ def tree_length(points: Floats) -> float:
     count = len(points)
     few = count <= MOST_POINTS_WITH_ALL_EDGES
     i, j = np.triu_indices(count, 1) if few else shortest_edges(points)
-    return float(minimum_spanning_tree(graph_of(length(points[i] - points[j]), i, j, count)).sum())
+    return float(
+        scipy.sparse.csgraph.minimum_spanning_tree(
+            graph_of(length(points[i] - points[j]), i, j, count)
+        ).sum()
+    )

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy.spatial.distance import pdist
+import scipy
 
 from ._binaries import length
 from ._errors import InputError
@@ -56,7 +56,7 @@ def mass_segregation_ratio(
 
 def mean_separation(points: Floats) -> float:
     if len(points) <= MOST_POINTS_WITH_ALL_SEPARATIONS:
-        return float(pdist(points).mean())
+        return float(scipy.spatial.distance.pdist(points).mean())
     i, j = np.random.default_rng(0).integers(len(points), size=(2, SAMPLED_SEPARATIONS))
     return float(length(points[i] - points[j])[i != j].mean())
 
