@@ -1,7 +1,11 @@
 """Scenarios that between them have every released key. A run refuses a key that it does not know,
 and also one that it does not use."""
 
+from pathlib import Path
+
 from made_up_tracks import write_tracks
+
+AGAMA = Path(__file__).parents[1] / "samples/fields/agama.ini"
 
 
 def scenarios_of_0_1(star_file):
@@ -91,9 +95,51 @@ def scenarios_of_0_2(star_file, tide_file, tracks):
     }
 
 
+def scenarios_of_0_3(folder):
+    small = {"n": 40, "half_mass_radius": "1 pc"}
+    yield {
+        "cluster": {"like": "Alpha", "catalogue": str(folder / "clusters.csv"), "extinction": 0.1}
+        | {"model": "lowered_isothermal", "w0": 5, "truncation": 2, **small}
+        | {"imf": {"kind": "chabrier", "characteristic_mass": "0.2 Msun", "width": 0.5}}
+        | {"binaries": {"fraction": 0.2, "periods": "field", "triple_fraction": 0.3}}
+        | {"orbit": {"rewind": "1 kyr", "arrive": True}},
+        "gravity": {"dynamical_friction": True},
+        "stellar_evolution": {"cosmic": {"neta": 0.4}},
+        "collisions": {"mass_loss_fraction": 0.1},
+        "escapers": {"detach_beyond": "20 pc"},
+        "output": {"slope_min_mass": "0.2 Msun", "slope_max_mass": "1 Msun"},
+    }
+    planets = {"fraction": 0.1, "mass": "1 Mjup", "semi_major_axis": "5 au", "eccentricity": 0.1}
+    body = {"kind": "hernquist", "mass": "1e9 Msun", "scale_radius": "1 kpc"}
+    units = {"length_unit": "kpc", "time_unit": "Myr"}
+    clouds = {"min_mass": "1e5 Msun", "max_mass": "1e6 Msun", "slope": 1.7, "seed": 2}
+    yield {
+        "cluster": {"model": "king", "w0": 3, "omega0": 0.1, "planets": planets, **small}
+        | {"imf": {"kind": "broken_power_law", "slopes": [1, 2], "breaks": ["0.5 Msun"]}}
+        | {"orbit": {"position": ["-8 kpc", 0, 0], "velocity": [0, "220 km/s", 0]}},
+        "field": [
+            {"kind": "mw2022"},
+            {"kind": "table", "path": str(AGAMA), "length_unit": "kpc", "velocity_unit": "km/s"},
+            {"kind": "clouds", "dispersion": "5 km/s", "cloud_radius": "20 pc", **clouds},
+            body | {"mass_times": ["0 Myr", "1 Myr"], "mass_fractions": [1, 0.5]},
+            body | {"trajectory": str(folder / "path.txt"), **units},
+            body
+            | {"position": ["50 kpc", 0, 0], "velocity": [0, "200 km/s", 0]}
+            | {"reflex": True, "dynamical_friction": True},
+        ],
+        "run": {"end": 0},
+    }
+
+
 def scenarios_with_every_key(folder):
     star_file, tide_file = folder / "stars.txt", folder / "tides.txt"
     star_file.write_text("m x y z vx vy vz\n1 0 0 0 0 0 0\n1 1 0 0 0 1 0\n")
     tide_file.write_text("".join(f"{time} 2 0 0 0 -1 0 0 0 -1\n" for time in range(3)))
     tracks = write_tracks(folder / "tracks.hdf5")
-    return [*scenarios_of_0_1(star_file), *scenarios_of_0_2(star_file, tide_file, tracks)]
+    (folder / "path.txt").write_text("".join(f"{time} 30 0 0 0 0 0\n" for time in range(-1, 3)))
+    (folder / "clusters.csv").write_text(
+        "name,ra,dec,distance_pc,pmra,pmdec,radial_velocity,age_myr\nAlpha,50,20,130,20,-40,5,0.001\n"
+    )
+    yield from scenarios_of_0_1(star_file)
+    yield from scenarios_of_0_2(star_file, tide_file, tracks)
+    yield from scenarios_of_0_3(folder)
