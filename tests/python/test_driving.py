@@ -56,7 +56,7 @@ def test_written_stars_start_a_run_exactly_as_they_are(tmp_path, monkeypatch, pl
 def test_the_commands_errors_become_exceptions(tmp_path):
     with pytest.raises(kickdrift.InputError, match=r"cluster\.n"):
         kickdrift.run("plummer", tmp_path / "a", settings={"cluster.n": 0})
-    with pytest.raises(kickdrift.InputError, match="treads"):
+    with pytest.raises(TypeError, match="treads"):
         kickdrift.run("plummer", tmp_path / "a", treads=1)
     with pytest.raises(kickdrift.InputError, match="cannot hold"):
         kickdrift.run({"run": {"end": {1}}}, tmp_path / "a")
