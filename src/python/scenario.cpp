@@ -10,7 +10,6 @@
 #include "scenario/prior.hpp"
 #include "scenario/real_cluster.hpp"
 #include "scenario/settings.hpp"
-#include "stellar/star.hpp"
 
 namespace kickdrift::python {
 namespace {
@@ -82,9 +81,7 @@ void bind_scenario(nb::module_& module) {
   module.def("describe_scenario", describe_scenario, nb::arg("name"), nb::arg("text").none(),
              nb::arg("settings"));
   module.def("sun_at", sun_at);
-  module.def("turn_off_mass", [](double metallicity, double age) {
-    return stellar::turn_off_mass(stellar::Model({.metallicity = metallicity}, nullptr), age);
-  });
+  module.def("turn_off_mass", usual_turn_off_mass);
   module.def("field_at", field_at, nb::arg("name"), nb::arg("text").none(), nb::arg("settings"),
              nb::arg("is_physical"), nb::arg("time"), nb::arg("places"));
   nb::class_<Prior>(module, "Prior")

@@ -6,8 +6,6 @@
 #include <cmath>
 #include <numeric>
 
-#include "stellar/star.hpp"
-
 namespace kickdrift {
 namespace {
 
@@ -46,7 +44,7 @@ std::optional<std::string> immortal_stars(const Setup& setup) {
   std::vector<double> masses = massive_stars(setup);
   if (are_types_unknown || masses.empty()) return std::nullopt;
 
-  const double turn_off = stellar::turn_off_mass(stellar::Model({}, nullptr), duration);
+  const double turn_off = usual_turn_off_mass(settings.stellar.model.metallicity, duration);
   std::erase_if(masses, [&](double mass) { return mass < turn_off; });
   if (masses.empty()) return std::nullopt;
   return fmt::format(

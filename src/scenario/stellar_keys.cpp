@@ -4,6 +4,7 @@
 
 #include "scenario/cosmic_keys.hpp"
 #include "scenario/text.hpp"
+#include "stellar/star.hpp"
 
 namespace kickdrift {
 namespace {
@@ -74,6 +75,10 @@ StellarSettings read_stellar_settings(Document& document, RunUnits units, bool i
     document.refuse("cluster.stellar_type", "it needs [stellar_evolution] or [collisions]");
   }
   return settings;
+}
+
+double usual_turn_off_mass(double metallicity, double age) {
+  return stellar::turn_off_mass(stellar::Model({.metallicity = metallicity}, nullptr), age);
 }
 
 std::optional<stellar::Type> remnant_named(std::string_view name) {

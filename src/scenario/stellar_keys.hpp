@@ -26,6 +26,9 @@ struct StellarSettings {
 /// Adds nothing to a document that asks for none of these.
 StellarSettings read_stellar_settings(Document& document, RunUnits units, bool is_collisional);
 
+/// In Msun, with COSMIC's default flags. `age` is in Myr.
+double usual_turn_off_mass(double metallicity, double age);
+
 /// The remnant that a name such as "Black holes" or "central-black-hole" stands for.
 std::optional<stellar::Type> remnant_named(std::string_view name);
 
