@@ -1,5 +1,6 @@
 """Choosing, checking and timing the hardware."""
 
+import filecmp
 import json
 import re
 
@@ -49,6 +50,16 @@ def test_a_gpu_that_was_asked_for_is_kept_through_a_resume(auto, flag):
     first = auto.run("plummer", "cluster.n=20", *BRIEF, flags=[flag, "--wall-limit=0s"], code=75)
     assert back_end_of(first).startswith("cuda")
     assert back_end_of(auto("resume", "out")).startswith("cuda")
+
+
+def test_a_resumed_run_keeps_the_steps_and_checks_of_a_gpu(auto):
+    outputs = "output={snapshot_every=0.25,diagnostics_every=0.25}"
+    scenario = ["plummer", "cluster.n=120", "gravity=default", "run.end=0.5", outputs]
+    auto.run(*scenario, flags=["--backend=cuda"], output="unbroken")
+    auto.run(*scenario, flags=["--backend=cuda", "--wall-limit=0s"], code=75)
+    auto("resume", "out")
+    assert_same_run("out", "unbroken")
+    assert filecmp.cmp("out/checkpoint.hdf5", "unbroken/checkpoint.hdf5", shallow=False)
 
 
 def test_a_busy_gpu_is_passed_over_and_check_fails_if_all_are_busy(auto, monkeypatch):

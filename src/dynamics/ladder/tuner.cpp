@@ -30,19 +30,19 @@ double steps_per_radius(const Tuning& tuning, const Stepping& stepping) {
 }
 
 /// How many times shorter the steps are than on a CPU. The intervals are as long as there.
-double shortening_of(const Particles& stars, const Stepping& stepping) {
-  if (!stepping.freedom.on_gpu) return 1;
+double shortening_of(const Particles& stars, const Tuning& tuning) {
+  if (!tuning.freedom.on_gpu) return 1;
   const double wanted = std::pow(static_cast<double>(stars.size()) / most_for_long_steps, 2.0 / 3);
   return power_of_two_under(std::clamp(std::numbers::sqrt2 * wanted, 1.0, most_shortening));
 }
 
 /// The step to start from, in the run's units.
-double natural_step(const Particles& stars, const Conditions& conditions,
+double natural_step(const Particles& stars, const Conditions& conditions, const Tuning& tuning,
                     const Stepping& stepping) {
   const double time = conditions.units.length / conditions.speed;
   if (!std::isfinite(time)) return 0x1p40 * stepping.henon.time();  // A lone multiple has none.
   if (stars.size() > handful) {
-    return time / (steps_per_crossing * shortening_of(stars, stepping) *
+    return time / (steps_per_crossing * shortening_of(stars, tuning) *
                    refinement_for(stepping.tolerance.value()));
   }
   // A few of them in a tight encounter must not set the pace.
@@ -152,11 +152,11 @@ FirstRung first_rung(const Particles& stars, std::span<const double> potential,
                      const Diagnostics& diagnostics, const Gravity& gravity,
                      const Stepping& stepping) {
   const Conditions conditions = conditions_of(stars, potential, diagnostics, gravity);
-  Tuning tuning{.energy_scale = stepping.energy_scale};
+  Tuning tuning{.freedom = stepping.freedom, .energy_scale = stepping.energy_scale};
   take_stock(conditions, stepping, tuning);
   FirstRung first{stepping.dt, stepping.split_radius};
   if (first.dt == 0) {
-    double dt = natural_step(stars, conditions, stepping);
+    double dt = natural_step(stars, conditions, tuning, stepping);
     if (stars.size() <= handful || conditions.bodies < 2) {
       // A lone multiple starts with a step of its own time scale, from which it then grows.
       double first_dt = 0x1p11 * orbit_times(stars, gravity.constant).shortest;
@@ -194,7 +194,7 @@ void retune(const Moment& now, const Field& field, const Stepping& stepping, Sta
   if (is_first || now.is_census() || (stars.size() <= handful && !state.lives.empty())) {
     conditions = conditions_of(stars, now.potential, now.diagnostics(), now.gravity);
     take_stock(*conditions, stepping, tuning);
-    double dt = natural_step(stars, *conditions, stepping);
+    double dt = natural_step(stars, *conditions, tuning, stepping);
     if (!tuning.freedom.of_radius) {
       dt = std::min(dt, tuning.split_radius / (steps_per_radius(tuning, stepping) * tuning.speed));
     }
@@ -207,7 +207,7 @@ void retune(const Moment& now, const Field& field, const Stepping& stepping, Sta
 
   const int earlier = tuning.exponent;
   double steps =
-      shortening_of(stars, stepping) *
+      shortening_of(stars, tuning) *
       std::min(stars.size() > handful ? steps_per_interval : 1, stepping.longest_interval);
   // The processes do not wait longer for a long step that the user gave.
   if (!tuning.freedom.of_step)
