@@ -81,7 +81,7 @@ def cite(source: Source, *, bibcodes: bool = False) -> str:
     lines = ["Methods"]
     for method in methods:
         names = "; ".join("{authors} {year}".format(**references[key]) for key in method["cites"])
-        sentence = f"{method['says']} ({names})."
+        sentence = f"{method['says']} ({names})." if names else f"{method['says']}."
         lines += textwrap.wrap(sentence, WIDTH, initial_indent="- ", subsequent_indent="  ")
     lines += ["", "References"]
     lines += ["- {authors} {year}, {journal} [{bibcode}]".format(**each) for each in listed]

@@ -58,17 +58,17 @@ def facts_of(stars: Snapshot) -> dict[str, str]:
         return f"{len(some):,}, of mass {amount(some.mass.sum(), units.mass)}"
 
     rows = {"Time": amount(stars.time, units.time), "Stars": tally(stars)}
+    names = stars.component if stars.stellar_type is None else stars.stellar_type_name
+    kinds, counts = np.unique(np.asarray(names), return_counts=True)
+    if len(kinds) > 1:
+        for row in np.argsort(-counts, kind="stable")[:MOST_VALUES]:
+            rows[str(kinds[row])] = f"{counts[row]:,}"
     members = stars if stars.bound is None else stars[stars.bound]
     if stars.bound is not None:
         rows["Members"] = tally(members)
     if members.mass.any():
         radius = amount(lagrangian_radii(members, [0.5])[0], units.length)
         rows["Half-mass radius"] = radius + " (members)" * (len(members) < len(stars))
-    names = stars.component if stars.stellar_type is None else stars.stellar_type_name
-    kinds, counts = np.unique(np.asarray(names), return_counts=True)
-    if len(kinds) > 1:
-        for row in np.argsort(-counts, kind="stable")[:MOST_VALUES]:
-            rows[str(kinds[row])] = f"{counts[row]:,}"
     rows["Units"] = "Msun, pc, km/s and Myr" if units.physical else "N-body, with G = 1"
     return rows
 

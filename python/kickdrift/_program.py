@@ -26,7 +26,7 @@ def carry_out(
     """Calls `work` with the options, and gives the executable's messages and exit codes."""
     words = list(sys.argv[1:] if arguments is None else arguments)
     if words == ["--complete"]:
-        print(*sorted(set(re.findall("--[a-z-]+", parser.format_help()))), sep="\n")
+        print(*sorted(set(re.findall("--[a-z-]+", parser.format_usage()))), sep="\n")
         return 0
     options = vars(parser.parse_args(words))
 

@@ -21,6 +21,8 @@ def test_a_run_cites_what_it_used_and_nothing_else(cli, kickdrift_executable):
     codes = bare("cite", "out", "--bibcodes").stdout.split()
     assert {"1966AJ.....71...64K", "2020ApJ...898...71B", "2015ApJS..216...29B"} <= set(codes)
     assert "1911MNRAS..71..460P" not in codes
+    said = bare("cite", "out").stdout
+    assert "delayed" in said and "rapid" not in said and "natal kick" in said
     soft = ["cluster.n=20", "run.end=0", "run.integrator=yoshida6"]
     cli.run("plummer", *soft, output="soft")
     cited = re.findall(r"^- (\w+).*\]$", kickdrift.cite("soft/snapshot_00000.hdf5"), re.M)

@@ -185,6 +185,19 @@ def test_a_catalogue_is_put_where_galpy_has_it(imported, text):
 
 
 @pytest.mark.usefixtures("with_executable")
+@pytest.mark.parametrize(
+    ("header", "flags"),
+    [
+        ("mass, x, y, z, vx, vy, vz", []),
+        ("first the mass, then x y z and vx vy vz", ["--columns=m,x,y,z,vx,vy,vz"]),
+    ],
+)
+def test_a_header_that_does_not_fit_the_rows_is_read_as_convert_does(imported, header, flags):
+    np.savetxt("stars.txt", ROWS, header=header)
+    assert imported("stars.txt", UNITS, *flags).mass == pytest.approx(ROWS[:, 0])
+
+
+@pytest.mark.usefixtures("with_executable")
 def test_a_run_from_a_catalogue_starts_on_its_orbit(imported):
     Path("members.csv").write_text(CATALOGUE)
     stars = imported("members.csv")

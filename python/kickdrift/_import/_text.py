@@ -120,6 +120,8 @@ def read_text(lines: list[str]) -> list[Column]:
     if not rows:
         raise InputError("it holds no stars")
     refuse_summaries(rows, delimiter)
+    if all(len(cells_of(row, delimiter)) < len(names) for row in rows):
+        raise NativeFormat(f"no row has a cell for each of the {len(names)} words of its header")
 
     # Spreadsheets fill the rows up with empty cells, as far as the widest one reaches.
     first = cells_of(rows[0], delimiter)
