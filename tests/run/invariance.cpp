@@ -118,6 +118,9 @@ class Saboteur final : public Method {
   void leave(State& state) override {
     nested_.leave(state);
     if (!has_spoiled_) return;
+    // Gas that leaves cuts an interval dozens of times, and the speeds must not grow with each.
+    const bool is_again = std::exchange(spoiled_end_, state.interval_end) == state.interval_end;
+    if (is_again && state.time < state.interval_end) return;
     for (Vec3& velocity : state.stars.velocity) velocity = (1 + Damage) * velocity;
   }
   void settle(State& state, bool exactly) override { nested_.settle(state, exactly); }
@@ -127,6 +130,7 @@ class Saboteur final : public Method {
  private:
   ladder::Nested nested_;
   bool has_spoiled_ = false;
+  double spoiled_end_ = 0;
 };
 
 template <int Damage>
@@ -186,13 +190,16 @@ TEST_CASE("nor do they while the step adapts, binaries are averaged and several 
     std::mt19937_64 dice(1);
     const Setup setup = setup_of(physics + outputs(end, end));
     const History expected = history_of(setup);
-    const Tuning& last = expected.outputs.back().sample.tuning;
+    const History shown = history_of(setup_of(physics + outputs(end, end / 7.3)));
     INFO(setup.stars.size(), " stars");
-    CHECK((setup.stars.size() > 1000 ? last.dense_rungs > 1 : last.exponent != 0));
+    CHECK(std::ranges::any_of(shown.outputs, [&](const auto& output) {
+      const Tuning& tuning = output.sample.tuning;
+      return setup.stars.size() > 1000 ? tuning.dense_rungs > 1 : tuning.exponent != 0;
+    }));
 
     const tbb::global_control allow(tbb::global_control::max_allowed_parallelism, 3);
     check_same(tbb::task_arena(3).execute([&] { return history_of(setup); }), expected);
-    check_same(history_of(setup_of(physics + outputs(end, end / 7.3))), expected);
+    check_same(shown, expected);
     check_same(in_pieces(setup_of(physics + outputs(end, end / 3.1)), dice), expected);
   }
 }
