@@ -171,14 +171,15 @@ TEST_CASE_FIXTURE(
     return take_trial_steps(*make_backend(cuda, stars, {.precision = Precision::fp32}), stars, 1);
   };
   const std::array<std::size_t, 6> sizes{40, 50, 64, 70, 90, 130};
-  std::vector<Particles> alone;
-  for (const std::size_t n : sizes) alone.push_back(evolve(n));
+  std::vector<Particles> alone(sizes.size());
+  std::ranges::transform(sizes, alone.begin(), evolve);
 
   int shared_launches = 0;
   card().on_kernel = [&](std::string_view kernel, const ptx::Counts& /*counts*/) {
     shared_launches += kernel.find("together") != std::string_view::npos ? 1 : 0;
   };
   std::vector<std::future<Particles>> together;
+  together.reserve(sizes.size());
   for (const std::size_t n : sizes) together.push_back(std::async(std::launch::async, evolve, n));
   for (std::size_t k = 0; k < sizes.size(); ++k) CHECK(together[k].get() == alone[k]);
   CHECK(shared_launches > 0);

@@ -69,13 +69,15 @@ bool is_plain(const Member& one, const Member& other, double inverse_radius, con
          spares(other, one.gm);
 }
 
+/// Only a bound pair does. One that passes needs the lower rungs just for a moment.
 bool lingers(const Member& one, const Member& other, double inverse_radius, double dt) {
   const Vec3 separation = other.probe - one.probe;
   const auto is_near = [&](Vec3 offset) {
     return norm_squared(inverse_radius * offset) < std::pow(thresholds::lingering_share, 2);
   };
-  return is_near(separation) && is_near(separation + dt * (other.velocity - one.velocity)) &&
-         !one.has_orbits && !other.has_orbits;
+  const KeplerOrbit orbit{one.gm + other.gm, separation, other.velocity - one.velocity};
+  return is_near(separation) && is_near(separation + dt * orbit.velocity) && !one.has_orbits &&
+         !other.has_orbits && orbit.energy() < 0;
 }
 
 /// How much a pair needs the solver. It does if this is over 1.
@@ -152,9 +154,10 @@ void Grouping::share_neighbours(Rung& rung) {
   }
   const auto offer = [&](std::uint32_t wide, std::uint32_t other, std::vector<RowPair>& found) {
     if ((is_sharing_[wide] & gives) == 0) return;
-    for (const RowPair each : std::ranges::equal_range(sharing_, wide, {}, &RowPair::first)) {
-      if (each.second != other)
-        found.push_back({std::min(each.second, other), std::max(each.second, other)});
+    for (auto each = std::ranges::lower_bound(sharing_, wide, {}, &RowPair::first);
+         each != sharing_.end() && each->first == wide; ++each) {
+      if (each->second != other)
+        found.push_back({std::min(each->second, other), std::max(each->second, other)});
     }
   };
   pair_collector_.collect(rung.pairs.size(), 4 * pairs_per_batch, offered_,

@@ -105,7 +105,7 @@ void Loans::borrow(const Frame& frame, double dt, Rung& top, std::vector<Vec3>& 
     top.members[k] = member_in(bodies_, lent.slot, plan_);
     top.members[k].width = lent.width;
     pulls[k] = lent.pull;
-    const Saved& saved = saved_.emplace_back(bodies_.at(lent.slot), lent.jerk);
+    const Saved& saved = saved_.emplace_back(Saved{bodies_.at(lent.slot), lent.jerk});
     for (const std::uint32_t row : orbits::rows_of(saved.body)) {
       lent_slots_.push_back(bodies_.slot_of(row));
       places_[lent_slots_.back()] = k;
