@@ -7,6 +7,7 @@
 #include "analysis/bodies.hpp"
 #include "analysis/spatial_order.hpp"
 #include "core/central_mass.hpp"
+#include "core/parallel.hpp"
 #include "core/thresholds.hpp"
 
 namespace kickdrift::ladder {
@@ -122,7 +123,6 @@ Conditions conditions_of(const Particles& stars, std::span<const double> potenti
   const double median_speed = median_ball(points.velocity, weights).radius;
   found.speed = std::max(found.units.velocity(), median_speed / 0.8);
   found.energy = found.units.mass * std::pow(found.speed, 2) / 4;
-  found.points = std::move(bodies.points);
   return found;
 }
 
@@ -153,20 +153,16 @@ HenonUnits orbit_units(const Particles& stars, HenonUnits henon) {
   return henon;
 }
 
-double count_close_pairs(const Particles& points, double radius) {
-  const std::size_t n = points.size();
-  const std::size_t sample_size = std::min<std::size_t>(n, 64);
-  double neighbours = 0;
-  for (std::size_t k = 0; k < sample_size; ++k) {
-    const Vec3 here = points.position[k * n / sample_size];
-    neighbours += static_cast<double>(std::ranges::count_if(points.position,
-                                                            [&](Vec3 there) {
-                                                              return norm_squared(there - here) <
-                                                                     radius * radius;
-                                                            }) -
-                                      1);
-  }
-  return neighbours / static_cast<double>(sample_size) * static_cast<double>(n) / 2;
+double count_close_pairs(std::span<const Vec3> places, double radius) {
+  const std::size_t n = places.size();
+  const std::size_t sample_size = std::min<std::size_t>(n, 128);
+  const auto count_round = [&](std::size_t k, std::size_t& sum) {
+    const Vec3 here = places[k * n / sample_size];
+    for (const Vec3 there : places) sum += norm_squared(there - here) < radius * radius ? 1 : 0;
+    --sum;
+  };
+  const auto neighbours = sum_over<std::size_t>(sample_size, 1 + 20'000 / n, count_round);
+  return static_cast<double>(neighbours * n) / static_cast<double>(2 * sample_size);
 }
 
 double refinement_for(double tolerance) {

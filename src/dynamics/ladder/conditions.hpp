@@ -16,7 +16,6 @@ struct Conditions {
   double bodies = 0;  ///< How many have mass.
   double energy = 0;  ///< (K + |W|) / 3, like the energy scale.
   double bound_share = 0;  ///< Of the mass.
-  Particles points;        ///< The bodies.
 };
 
 Conditions conditions_of(const Particles& stars, std::span<const double> potential,
@@ -37,8 +36,8 @@ OrbitTimes orbit_times(const Particles& stars, double gravitational_constant);
 /// orbit, and is cut down by the part of M^2 that lies in pairs.
 HenonUnits orbit_units(const Particles& stars, HenonUnits henon);
 
-/// About how many pairs lie within `radius`, from the neighbours of a sample.
-double count_close_pairs(const Particles& points, double radius);
+/// About how many pairs of `places` lie within `radius`, from the neighbours of a sample.
+double count_close_pairs(std::span<const Vec3> places, double radius);
 
 /// How many times shorter the steps are than at a cluster's default tolerance.
 double refinement_for(double tolerance);

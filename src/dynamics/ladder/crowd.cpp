@@ -28,7 +28,8 @@ void add_needs(Member& member, std::uint8_t needs) {
   std::atomic_ref<std::uint8_t>(member.needs).fetch_or(needs, std::memory_order_relaxed);
 }
 
-Member handed_down(Member member) {
+Member handed_down(const Member& above) {
+  Member member = above;
   member.owes_field &= !std::exchange(member.takes_field, false);
   return member;
 }

@@ -68,12 +68,21 @@ double radius_for(double dt, const Particles& stars, const Tuning& tuning,
 }
 
 /// Rungs are summed by the back end for as long as each body has many neighbours on the next.
-int dense_rungs_for(const Particles& bodies, double radius, bool on_gpu) {
-  const double most =
-      (on_gpu ? most_listed_on_gpu : most_listed) * static_cast<double>(bodies.size());
+int dense_rungs_for(const State& state) {
+  std::vector<bool> heads_body(state.stars.size(), true);
+  for (const Body& body : state.forest) {
+    for (const Orbit& orbit : body.orbits) heads_body[orbit.second] = false;
+  }
+  std::vector<Vec3> places;
+  for (std::size_t row = 0; row < heads_body.size(); ++row) {
+    if (heads_body[row]) places.push_back(state.stars.position[row]);
+  }
+  const Tuning& tuning = state.tuning;
+  const double most = (tuning.freedom.on_gpu ? most_listed_on_gpu : most_listed) *
+                      static_cast<double>(places.size());
   int rungs = 1;
   while (rungs < most_dense_rungs &&
-         count_close_pairs(bodies, std::ldexp(radius, 1 - rungs)) > most)
+         count_close_pairs(places, std::ldexp(tuning.split_radius, 1 - rungs)) > most)
     ++rungs;
   return rungs;
 }
@@ -190,18 +199,18 @@ void retune(const Moment& now, const Field& field, const Stepping& stepping, Sta
   const double unit = std::abs(stepping.dt);
   const bool is_first = tuning.speed == 0;
   // One supernova changes everything for a few stars.
-  std::optional<Conditions> conditions;
   if (is_first || now.is_census() || (stars.size() <= handful && !state.lives.empty())) {
-    conditions = conditions_of(stars, now.potential, now.diagnostics(), now.gravity);
-    take_stock(*conditions, stepping, tuning);
-    double dt = natural_step(stars, *conditions, tuning, stepping);
+    const Conditions conditions =
+        conditions_of(stars, now.potential, now.diagnostics(), now.gravity);
+    take_stock(conditions, stepping, tuning);
+    double dt = natural_step(stars, conditions, tuning, stepping);
     if (!tuning.freedom.of_radius) {
       dt = std::min(dt, tuning.split_radius / (steps_per_radius(tuning, stepping) * tuning.speed));
     }
     tuning.cluster_exponent = std::ilogb(1.001 * dt / unit);
-    if (state.intervals > 0 && conditions->bodies >= 2 && conditions->bound_share >= 0.05) {
+    if (state.intervals > 0 && conditions.bodies >= 2 && conditions.bound_share >= 0.05) {
       const double first = stepping.energy_scale;
-      tuning.energy_scale = std::clamp(2 * conditions->energy, least_energy_share * first, first);
+      tuning.energy_scale = std::clamp(2 * conditions.energy, least_energy_share * first, first);
     }
   }
 
@@ -235,15 +244,7 @@ void retune(const Moment& now, const Field& field, const Stepping& stepping, Sta
     tuning.split_radius =
         radius_for(dt * std::exp2(radius_per_relief * relief), stars, tuning, stepping);
   }
-  if (holds_everything(tuning, stars.size())) {
-    tuning.dense_rungs = 1;
-  } else if (conditions) {
-    tuning.dense_rungs =
-        dense_rungs_for(conditions->points, tuning.split_radius, tuning.freedom.on_gpu);
-  } else if (tuning.freedom.of_radius) {
-    tuning.dense_rungs =
-        std::clamp(tuning.dense_rungs + tuning.exponent - earlier, 1, most_dense_rungs);
-  }
+  tuning.dense_rungs = holds_everything(tuning, stars.size()) ? 1 : dense_rungs_for(state);
 
   if (tuning.freedom.of_precision) tuning.precision = precision_for(state);
 }
