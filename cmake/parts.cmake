@@ -6,6 +6,8 @@ target_include_directories(kickdrift_core INTERFACE
 target_compile_options(kickdrift_core INTERFACE
   "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wpedantic;-Wshadow;-Wno-missing-field-initializers>"
   "$<$<COMPILE_LANGUAGE:CXX>:-ffp-contract=off;-fno-math-errno;-fno-trapping-math>"
+  # Or no function of one file could be inlined in another of the same batch.
+  "$<$<COMPILE_LANGUAGE:CXX>:-fno-semantic-interposition>"
   # It takes the inline storage of Boost's small_vector for the whole of any such vector.
   "$<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-stringop-overread>")
 target_link_libraries(kickdrift_core INTERFACE fmt::fmt Boost::headers)

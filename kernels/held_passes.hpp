@@ -26,6 +26,13 @@ struct Load {
   Vec3 force;  ///< Between the bodies. Only rounding leaves any.
   double mass = 0;
   FieldPower power;
+
+  void operator+=(const Load& more) {
+    force += more.force;
+    mass += more.mass;
+    power.rate += more.power.rate;
+    power.carried_pull += more.power.carried_pull;
+  }
 };
 
 /// Of some bodies in one step.
@@ -33,6 +40,12 @@ struct Account {
   double residual = 0;  ///< Of the calm ones.
   double rough_count = 0;
   Rounding rounding;
+
+  void operator+=(const Account& more) {
+    residual += more.residual;
+    rough_count += more.rough_count;
+    rounding += more.rounding;
+  }
 };
 
 /// A body's links are the number of its neighbours, times this, plus the sum of their members.
@@ -239,7 +252,10 @@ class System {
 
   KD_HOST_DEVICE Rounding rounding(const HeldStep& step, Vec3 middle) const {
     if (!is_pair()) return {};
-    return step.rounding.of(orbit(), gm(slot_) * gm(first().partner), first().position - middle);
+    const KeplerOrbit pair = orbit();
+    const double r2 = norm_squared(pair.separation);
+    return step.rounding.of(pair, 1 / (r2 * std::sqrt(r2)), gm(slot_) * gm(first().partner),
+                            first().position - middle);
   }
 
  private:
@@ -316,27 +332,11 @@ KD_HOST_DEVICE inline Account close_step(const Arrays& all, const HeldStep& step
   return {0, 1, system.rounding(step, middle)};
 }
 
-// The host adds up what the blocks of a loop have found, in their order.
-
-inline Load total_of(std::span<const Load> loads) {
-  Load total;
-  for (const Load& each : loads) {
-    total.force += each.force;
-    total.mass += each.mass;
-    total.power.rate += each.power.rate;
-    total.power.carried_pull += each.power.carried_pull;
-  }
-  return total;
-}
-
-inline Account total_of(std::span<const Account> accounts) {
-  Account total;
-  for (const Account& each : accounts) {
-    total.residual += each.residual;
-    total.rough_count += each.rough_count;
-    total.rounding.of_positions += each.rounding.of_positions;
-    total.rounding.of_pulls += each.rounding.of_pulls;
-  }
+/// The host adds up what the blocks of a loop have found, in their order.
+template <class Parts>
+auto total_of(const Parts& parts) {
+  typename Parts::value_type total;
+  for (const auto& part : parts) total += part;
   return total;
 }
 

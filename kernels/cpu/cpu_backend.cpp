@@ -29,22 +29,16 @@ class CpuBackend final : public Backend {
 
   std::vector<Vec3> accelerations() override { return acceleration_; }
 
-  std::vector<double> potentials() override {
-    std::vector<double> result(position_.size());
-    if (!potentials_) potentials_ = plan_sum(Law::potential);
-    potentials_->evaluate(position_, result);
-    team().sum(result);
-    return result;
-  }
+  std::vector<double> potentials() override { return sum_potentials(Precision::fp64); }
+  std::vector<double> rough_potentials() override { return sum_potentials(Precision::mixed); }
 
   std::unique_ptr<ShellSums> shell_sums(Precision precision) override {
     return make_shell_sums(gravity().constant, precision, team());
   }
 
   std::uint64_t memory_bytes() const override {
-    const auto bytes_of = [](const auto& sum) { return sum ? sum->memory_bytes() : 0; };
     return (2 * position_.size() + acceleration_.size() + probe_.size()) * sizeof(Vec3) +
-           bytes_of(forces_) + bytes_of(potentials_);
+           (forces_ ? forces_->memory_bytes() : 0);
   }
 
  private:
@@ -58,21 +52,26 @@ class CpuBackend final : public Backend {
       advance(probe_, position_, displacement, acceleration_);
     }
     const std::vector<Vec3>& position = displacement != 0 ? probe_ : position_;
-    if (!forces_) forces_ = plan_sum(Law::newton);
+    if (!forces_) forces_ = plan_sum(Law::newton, gravity().precision);
     forces_->evaluate(position, as_doubles(acceleration_));
     team().sum(as_doubles(acceleration_));
     add_field(view, position, acceleration_, powers_);
     return powers_;
   }
 
-  std::unique_ptr<PairSum> plan_sum(Law law) const {
-    return make_pair_sum({.mass = masses(), .position = position_}, gravity(), law, team().share());
+  std::vector<double> sum_potentials(Precision precision) {
+    std::vector<double> result(position_.size());
+    plan_sum(Law::potential, precision)->evaluate(position_, result);
+    team().sum(result);
+    return result;
   }
 
-  void plan(const Particles& /*stars*/) override {
-    forces_.reset();
-    potentials_.reset();
+  std::unique_ptr<PairSum> plan_sum(Law law, Precision precision) const {
+    return make_pair_sum({.mass = masses(), .position = position_}, gravity(), law, precision,
+                         team().share());
   }
+
+  void plan(const Particles& /*stars*/) override { forces_.reset(); }
 
   void upload_stars(const Particles& stars) override {
     position_ = stars.position;
@@ -86,7 +85,6 @@ class CpuBackend final : public Backend {
   }
 
   std::unique_ptr<PairSum> forces_;
-  std::unique_ptr<PairSum> potentials_;
   std::vector<Vec3> position_;
   std::vector<Vec3> velocity_;
   std::vector<Vec3> acceleration_;

@@ -172,11 +172,11 @@ class TiledPairSum final : public PairSum {
 }  // namespace
 
 std::unique_ptr<PairSum> make_pair_sum(const Particles& stars, const Gravity& gravity, Law law,
-                                       Share share) {
-  if (law == Law::potential || gravity.precision == Precision::fp64) {
+                                       Precision precision, Share share) {
+  if (precision == Precision::fp64) {
     return std::make_unique<TiledPairSum<double>>(stars, gravity, law, Precision::fp64, share);
   }
-  return std::make_unique<TiledPairSum<float>>(stars, gravity, law, gravity.precision, share);
+  return std::make_unique<TiledPairSum<float>>(stars, gravity, law, precision, share);
 }
 
 }  // namespace kickdrift::cpu

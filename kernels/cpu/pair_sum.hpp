@@ -22,6 +22,6 @@ class PairSum {
 
 /// A sum over one share of the pairs. The results of all the shares add up to the whole.
 std::unique_ptr<PairSum> make_pair_sum(const Particles& stars, const Gravity& gravity, Law law,
-                                       Share share);
+                                       Precision precision, Share share);
 
 }  // namespace kickdrift::cpu

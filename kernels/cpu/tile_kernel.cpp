@@ -94,7 +94,7 @@ struct Kernel {
 
   /// Working a vector ahead leaves no registers for the separations, which are then taken twice.
   /// In `mixed` that pays only with AVX-512.
-  static constexpr bool works_ahead = !is_mixed || KD_AVX512;
+  static constexpr bool works_ahead = !is_mixed || KD_AVX512 || law == Law::potential;
 
   /// Targets that share each load of the sources.
   static constexpr int batch = std::min(works_ahead ? 4 : 2, lanes);
@@ -370,9 +370,10 @@ TileKernel force_kernel(Precision precision) {
 }
 
 void choose_kernel(Law law, Precision precision, TileKernel* kernel) {
-  *kernel = law == Law::newton   ? force_kernel<Law::newton>(precision)
-            : law == Law::smooth ? force_kernel<Law::smooth>(precision)
-                                 : Kernel<Law::potential, Precision::fp64>::describe();
+  *kernel = law == Law::newton             ? force_kernel<Law::newton>(precision)
+            : law == Law::smooth           ? force_kernel<Law::smooth>(precision)
+            : precision == Precision::fp64 ? Kernel<Law::potential, Precision::fp64>::describe()
+                                           : Kernel<Law::potential, Precision::mixed>::describe();
 }
 
 std::int64_t compiled_for() { return HWY_TARGET; }

@@ -52,7 +52,7 @@ struct TileKernel {
   double scale;  ///< What its sums must be multiplied by.
 };
 
-/// The kernel for the best instruction set of this machine. Potentials exist only in double.
+/// The kernel for the best instruction set of this machine. Potentials have no `single`.
 TileKernel tile_kernel(Law law, Precision precision);
 
 /// The name of that instruction set.

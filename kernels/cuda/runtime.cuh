@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cassert>
 #include <cstddef>
 
@@ -39,12 +40,10 @@ inline constexpr std::size_t most_shared_bytes = std::size_t{48} * 1024;
 
 template <class... Parameters, class... Arguments>
 void launch(void (*kernel)(Parameters...), const Grid& grid, const Arguments&... arguments) {
-  cudaLaunchConfig_t config{};
-  config.gridDim = grid.blocks;
-  config.blockDim = dim3(grid.threads);
-  config.dynamicSmemBytes = grid.shared_bytes;
-  config.stream = Stream::current();
-  check(cudaLaunchKernelEx(&config, kernel, arguments...), "starting a kernel");
+  [&](Parameters... converted) {
+    std::array<void*, sizeof...(Parameters)> addresses{&converted...};
+    start_kernel(reinterpret_cast<const void*>(kernel), grid, addresses.data(), Stream::current());
+  }(arguments...);
 }
 
 inline constexpr int threads_for_each = 64;  ///< Few, to spread a small cluster over the card.

@@ -1,6 +1,7 @@
 """What the commands that are written in Python share. `kickdrift NAME` runs kickdrift-NAME."""
 
 import argparse
+import os
 import re
 import sys
 import warnings
@@ -34,6 +35,9 @@ def carry_out(
         with warnings.catch_warnings(record=True) as caught:
             warnings.simplefilter("always", UserWarning)
             work(**options)
+            sys.stdout.flush()
+    except BrokenPipeError:  # A closed pipe wants no more, also when Python flushes at its exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except (Error, ModuleNotFoundError, OSError) as error:
         message = str(error).replace("overwrite=True", "--overwrite")
         say(message if isinstance(error, StoppedEarly) else f"error: {message}")

@@ -180,9 +180,7 @@ void run_checks(const Hardware& hardware, const std::function<void(const Finding
             precision == Precision::fp64 ? 2e-7 : 2e-5});
   }
   report({"potentials", "relative error", potential_error(hardware), 1e-14});
-  if (hardware.processor == Processor::cuda) {
-    report({"guard", "error of the energy", rough_energy_error(hardware), 1e-7});
-  }
+  report({"guard", "error of the energy", rough_energy_error(hardware), 1e-7});
   report({"tides", "relative error",
           tide_error(*make_backend(hardware, trial_cluster(2), {}), uneven_trial_cluster(333)),
           1e-5});

@@ -2,6 +2,7 @@
 // plain loop would, and keeps its memory from call to call.
 #pragma once
 
+#include <bit>
 #include <cstdint>
 #include <vector>
 
@@ -13,6 +14,18 @@ namespace kickdrift {
 template <class T>
 struct alignas(64) OwnList : std::vector<T> {};
 
+/// Calls `visit(index)` for the indices of a range that pass the `test`, in order. It takes no
+/// branch on each outcome, which for pairs and bodies is as good as random.
+template <class Test, class Visit>
+void for_each_where(std::size_t first, std::size_t end, const Test& test, const Visit& visit) {
+  for (constexpr std::size_t bits = 64; first < end; first += bits) {
+    std::uint64_t passed = 0;
+    for (std::size_t k = 0; k < std::min(bits, end - first); ++k)
+      passed |= std::uint64_t{test(first + k)} << k;
+    for (; passed != 0; passed &= passed - 1) visit(first + std::countr_zero(passed));
+  }
+}
+
 /// Lists what a loop finds, in the order of its indices.
 template <class T>
 class Collector {
@@ -21,17 +34,36 @@ class Collector {
   template <class Find>
   void collect(std::size_t count, std::size_t grain, std::vector<T>& list, const Find& find,
                std::size_t kept = 0) {
+    collect_ranges(count, grain, list, kept,
+                   [&](std::size_t first, std::size_t end, std::vector<T>& found) {
+                     for (std::size_t k = first; k < end; ++k) find(k, found);
+                   });
+  }
+
+  /// The same for the indices that pass a `test` alone.
+  template <class Test, class Find>
+  void collect_where(std::size_t count, std::size_t grain, std::vector<T>& list, const Test& test,
+                     const Find& find) {
+    collect_ranges(count, grain, list, 0,
+                   [&](std::size_t first, std::size_t end, std::vector<T>& found) {
+                     for_each_where(first, end, test, [&](std::size_t k) { find(k, found); });
+                   });
+  }
+
+ private:
+  template <class Find>
+  void collect_ranges(std::size_t count, std::size_t grain, std::vector<T>& list, std::size_t kept,
+                      const Find& find) {
     const Blocks blocks(count, grain);
     if (blocks.size() == 1 || available_threads() == 1) {
       list.resize(kept);
-      for (std::size_t k = 0; k < count; ++k) find(k, list);
-      return;
+      return find(0, count, list);
     }
     if (parts_.size() < blocks.size()) parts_.resize(blocks.size());
     blocks.for_each([&](std::size_t block, std::size_t first, std::size_t end) {
       std::vector<T>& part = parts_[block];
       part.clear();
-      for (std::size_t k = first; k < end; ++k) find(k, part);
+      find(first, end, part);
     });
     std::array<std::size_t, Blocks::most + 1> starts{kept};
     for (std::size_t k = 0; k < blocks.size(); ++k) starts[k + 1] = starts[k] + parts_[k].size();
@@ -42,7 +74,6 @@ class Collector {
     });
   }
 
- private:
   static constexpr std::size_t fewest_shared_bytes = 100'000;
 
   std::vector<OwnList<T>> parts_;
@@ -80,9 +111,9 @@ class Partition {
   void place(const Put& put) const {
     blocks_.for_each([&](std::size_t block, std::size_t first, std::size_t end) {
       Counts places = starts_[block];
-      for (std::size_t k = first; k < end; ++k) {
-        if (const std::uint8_t list = lists_[k]; list != dropped) put(k, list, places[list]++);
-      }
+      for_each_where(
+          first, end, [&](std::size_t k) { return lists_[k] != dropped; },
+          [&](std::size_t k) { put(k, lists_[k], places[lists_[k]]++); });
     });
   }
 

@@ -10,6 +10,7 @@
 #include "core/forest.hpp"
 #include "core/life.hpp"
 #include "core/notes.hpp"
+#include "core/step_errors.hpp"
 #include "core/tuning.hpp"
 #include "kickdrift/particles.hpp"
 
@@ -47,13 +48,11 @@ struct Work {
 /// What the ladder knows of its own errors in the present interval, in tolerances.
 struct Errors {
   double residual = 0;
-  // The variances that floats would add: in the positions, and in the pulls.
-  double of_positions = 0;
-  double of_pulls = 0;
+  Rounding rounding;
 
-  Errors& operator+=(const Errors& more) {
-    return *this = {residual + more.residual, of_positions + more.of_positions,
-                    of_pulls + more.of_pulls};
+  void operator+=(const Errors& more) {
+    residual += more.residual;
+    rounding += more.rounding;
   }
 };
 

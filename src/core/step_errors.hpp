@@ -32,10 +32,10 @@ class KickWork {
       pull_ = pull;
     } else if (kick == 1) {
       residual_ -= 4.0 / 9 * dot(pull_ + 2 * pull, way);
-      place_ = position + way / 3;
-      pull_ = (4 * pull - pull_) / 6;
+      place_ = position + (1.0 / 3) * way;
+      pull_ = (1.0 / 6) * (4 * pull - pull_);
     } else {
-      residual_ -= dot(pull_ + pull / 2, way);
+      residual_ -= dot(pull_ + 0.5 * pull, way);
     }
     residual_ += dt * dot(pull, velocity);
   }
@@ -60,21 +60,25 @@ KD_HOST_DEVICE inline Vec3 trend_after(int kick, Vec3 trend, Vec3 pull) {
 struct Rounding {
   double of_positions = 0;
   double of_pulls = 0;
+
+  KD_HOST_DEVICE void operator+=(const Rounding& more) {
+    of_positions += more.of_positions;
+    of_pulls += more.of_pulls;
+  }
 };
 
 struct RoundingRule {
   double inverse_radius = 0;  ///< Of the shortest rung that is summed.
   double scale = 0;           ///< A float's rounding times the step, over the tolerated error.
 
-  /// Of two neighbours. The first is at `place` from the middle of the cluster.
-  KD_HOST_DEVICE Rounding of(const KeplerOrbit& orbit, double gm_product, Vec3 place) const {
-    const double distance = norm(orbit.separation);
-    const double slope =
-        std::fmin(smooth_law::central * inverse_radius * inverse_radius * inverse_radius,
-                  2 / (distance * distance * distance));
+  /// Of two neighbours, with 1 / r^3. The first is at `place` from the middle of the cluster.
+  KD_HOST_DEVICE Rounding of(const KeplerOrbit& orbit, double inverse_cube, double gm_product,
+                             Vec3 place) const {
+    const double steepest = smooth_law::central * inverse_radius * inverse_radius * inverse_radius;
+    const double slope = 2 * inverse_cube < steepest ? 2 * inverse_cube : steepest;
     const double error = scale * gm_product * slope;
     const double variance = error * error * norm_squared(orbit.velocity);
-    return {variance * norm_squared(place), variance * 10 * distance * distance};
+    return {variance * norm_squared(place), variance * 10 * norm_squared(orbit.separation)};
   }
 };
 

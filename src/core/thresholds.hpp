@@ -160,8 +160,9 @@ inline constexpr double steps_per_interval = 16;
 inline constexpr double changing_steps = 16;
 /// A body or a cloud of the field takes at least so many to pass a star.
 inline constexpr double passing_steps = 4;
-/// The load is what the rungs below and the repeats cost, over the top rung. Halving the step can
-/// pay only above 1. Whether that or doubling it does depends on the cluster, and is tried.
+/// The load is what the rungs below, the solvers and the repeats cost, over the top rung. Halving
+/// the step can pay only above 1. Whether that or doubling it does depends on the cluster, and is
+/// tried.
 inline constexpr double heavy_load = 1.2;
 /// Above this load it is halved in any case.
 inline constexpr double overload = 8;
@@ -175,9 +176,9 @@ inline constexpr int most_relief = 8;
 /// Each such halving shrinks the radius less, by 2 to this power: it answers a fast, dense part.
 inline constexpr double radius_per_relief = 0.4;
 /// A GPU's sums over those of one core, by the model.
-inline constexpr double gpu_sum_cost = 1.0 / 500;
+inline constexpr double gpu_sum_cost = 1.0 / 275;
 /// With more pairs for each body, the back end's tiles are faster than a list.
-inline constexpr double most_listed = 8;
+inline constexpr double most_listed = 3;
 inline constexpr double most_listed_on_gpu = 0.5;
 /// A step costs a GPU about the same for any small cluster, and the host N^2 dt^3 for neighbours.
 /// So there the step shrinks as the stars over this number to the power 2/3,
@@ -190,8 +191,8 @@ inline constexpr double largest_rounding = 0.1;
 inline constexpr std::size_t fewest_for_floats = 200;
 /// The guard's potentials may be rough, which adds about 1e-9 to an error, from this tolerance up
 inline constexpr double least_for_rough_potentials = 5e-7;
-/// and for so many stars. Fewer take no time in double on any card.
-inline constexpr std::size_t fewest_for_rough_potentials = 2000;
+/// and for so many stars. Fewer take little time in double.
+inline constexpr std::size_t fewest_for_rough_potentials = 500;
 /// With fewer bodies a sum costs too little to be worth saving.
 inline constexpr std::size_t fewest_for_prediction = 128;
 /// Enough for a core of 1e-5 of the top radius.

@@ -22,10 +22,11 @@ struct WidthRule {
     double width = 1;
     while (width * width * width * heavy_gm < gm) width *= 2;
     // The error of sampling a passage goes as the mass, over the fifth power of the steps.
-    const double weight = gm > 2 * typical_gm ? std::pow(gm / (2 * typical_gm), 0.2) : 1;
-    if (norm_squared(weight * crossing * velocity) > radius * radius) {
+    const double load = gm > 2 * typical_gm ? gm / (2 * typical_gm) : 1;
+    const double way2 = norm_squared(crossing * velocity) / (radius * radius);
+    if (load * load * (way2 * way2) * (way2 * way2) * way2 > 1) {
       // In the tails, neighbours are fast together.
-      const double reach = weight * crossing * norm(velocity);
+      const double reach = (load > 1 ? std::pow(load, 0.2) : 1) * crossing * norm(velocity);
       const double range = 2 * length + reach;
       if (closest_approach_squared(position, step * velocity) < range * range) {
         while ((width + 1) * radius < 2 * reach) width *= 2;

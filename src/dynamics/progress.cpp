@@ -125,8 +125,8 @@ void transfer(auto& archive, State& x) {
           KD_(interval_end), KD_(intervals), KD_(steps), KD_(edited_end), KD_(tuning),
           KD_(conserved_energy), KD_(exchanged), KD_(restored_energy), KD_(removed_mass),
           KD_(clock.time), KD_(clock.era), KD_(clock.work), KD_(work), KD_(errors.residual),
-          KD_(errors.of_positions), KD_(errors.of_pulls), KD_(bound_pairs), KD_(collisions),
-          KD_(flybys), KD_(notes), KD_(tails));
+          KD_(errors.rounding.of_positions), KD_(errors.rounding.of_pulls), KD_(bound_pairs),
+          KD_(collisions), KD_(flybys), KD_(notes), KD_(tails));
 }
 
 void transfer(auto& archive, Pause& x) {

@@ -63,12 +63,16 @@ Ring::Ring(const Orbit& orbit, double semi_major_axis, bool is_quenched)
   k4_ = (1 - 3 * share * (1 - share)) * k2_ * k2_ / 4;
 }
 
-Ring::Coupling Ring::coupling(const OrbitShape& shape, Vec3 position) const {
+[[gnu::flatten]] Ring::Coupling Ring::coupling(const OrbitShape& shape, Vec3 position) const {
   if (!is_quenched_) return expansion(shape, position);
   const Coupling circle = expansion({{}, shape.j / norm(shape.j)}, position);
   const double factor = mean_square_radius(shape);
   return {factor * circle.potential, factor * circle.gradient,
           tilt_of(shape, factor * circle.rate.j)};
+}
+
+[[gnu::flatten]] double Ring::potential(const OrbitShape& shape, Vec3 position) const {
+  return coupling(shape, position).potential;
 }
 
 // For a perturber in the direction n, the averages depend on p = n . e, q = n . j and w = e . e.

@@ -74,6 +74,8 @@ class Ring {
   Ring(const Orbit& orbit, double semi_major_axis, bool is_quenched);
 
   Coupling coupling(const OrbitShape& shape, Vec3 position) const;
+  /// That member of it alone, at a third of the cost.
+  double potential(const OrbitShape& shape, Vec3 position) const;
 
  private:
   Coupling expansion(const OrbitShape& shape, Vec3 position) const;

@@ -151,7 +151,7 @@ RunStatus resume_run(RunFolder& folder, std::span<const std::string> changes, co
 RunStatus branch_run(const RunFolder& source, const fs::path& snapshot, RunFolder& folder,
                      std::span<const std::string> changes, const Job& job) {
   on_leader(*job.hardware.team, [&] { folder.require_free(false); });
-  const Snapshot state = read_snapshot(snapshot, Reading::everything);
+  Snapshot state = read_snapshot(snapshot, Reading::everything);
   if (!state.restart) {
     throw InputError(
         fmt::format("{} holds no restart state; start from it with cluster.model = "
@@ -169,6 +169,9 @@ RunStatus branch_run(const RunFolder& source, const fs::path& snapshot, RunFolde
   if (has_passed_end(state, setup.timeline)) return start_anew("the direction of time");
 
   tell_cadence(revision, setup, state, job.reporter);
+  // Without a folder it has no earlier rows, which must not be taken for lost ones.
+  const bool is_alone = !is_directory(source.path());
+  if (is_alone) state.restart->ledger.outputs = state.restart->ledger.events = 0;
   return go_on(setup, state, folder, job, [&] {
     const auto copy = [](const fs::path& from, const fs::path& to) {
       publish(to, [&](const fs::path& temporary) {
@@ -181,7 +184,8 @@ RunStatus branch_run(const RunFolder& source, const fs::path& snapshot, RunFolde
     if (exists(source.diagnostics())) copy(source.diagnostics(), folder.diagnostics());
     if (exists(source.events())) copy(source.events(), folder.events());
     const bool is_checkpoint = snapshot.filename().string().starts_with("checkpoint");
-    copy(snapshot, is_checkpoint ? folder.checkpoint() : folder.snapshot(state.index));
+    const fs::path first = is_checkpoint ? folder.checkpoint() : folder.snapshot(state.index);
+    is_alone ? write_snapshot(first, state) : copy(snapshot, first);
     folder.write_scenario(setup.scenario, setup.settings.field_files);
   });
 }

@@ -12,6 +12,7 @@
 
 #include "core/parallel.hpp"
 #include "core/stopwatch.hpp"
+#include "kernels/launch_shape.hpp"
 #include "run/leader.hpp"
 #include "run/runs.hpp"
 
@@ -99,9 +100,10 @@ std::size_t check_members(const Survey& survey, const SurveyFolder& folder,
 
 /// A small cluster mostly waits for a GPU, and the more that wait, the more share a launch.
 int members_at_once(const SurveyJob& job, std::size_t most_stars) {
-  constexpr std::size_t largest_small = 4608;
+  const LaunchShape shape = default_shape(static_cast<int>(most_stars), Precision::fp32);
   const bool shares_launches = job.hardware.processor == Processor::cuda &&
-                               most_stars >= fewest_for_gpu && most_stars <= largest_small;
+                               most_stars >= fewest_for_gpu &&
+                               std::holds_alternative<OneSidedShape>(shape);
   return job.members_at_once.value_or((shares_launches ? 4 : 1) * job.threads);
 }
 

@@ -62,7 +62,7 @@ double Group::energy() const {
     for (const Member& other : members) {
       if (&other == &member) continue;
       const Point& perturber = other.body.centre;
-      depth += perturber.gm * ring.coupling(member.shape, separation(point, perturber)).potential;
+      depth += perturber.gm * ring.potential(member.shape, separation(point, perturber));
     }
     sum += member.inner_energy - member.outer().reduced_gm() * depth;
   }

@@ -32,9 +32,12 @@ struct Rules {
   /// Of the shape of an averaged orbit in one step.
   double shape_error() const { return std::max(tolerance / 10, 1e-13); }
 
-  /// Whether an orbit is too fast for the kicks.
+  /// The frequency above which an orbit is too fast for the kicks.
+  double fast_frequency(bool is_joined) const {
+    return (is_joined ? 1 : thresholds::hysteresis) * thresholds::fast_orbit / step;
+  }
   bool is_fast(double frequency, bool is_joined) const {
-    return frequency * step > (is_joined ? 1 : thresholds::hysteresis) * thresholds::fast_orbit;
+    return frequency > fast_frequency(is_joined);
   }
 
   /// Whether so much of the cluster's tide is in an orbit that the kicks must not be left to heat

@@ -155,7 +155,7 @@ HenonUnits orbit_units(const Particles& stars, HenonUnits henon) {
 
 double count_close_pairs(std::span<const Vec3> places, double radius) {
   const std::size_t n = places.size();
-  const std::size_t sample_size = std::min<std::size_t>(n, 128);
+  const std::size_t sample_size = std::min<std::size_t>(n, 64);
   const auto count_round = [&](std::size_t k, std::size_t& sum) {
     const Vec3 here = places[k * n / sample_size];
     for (const Vec3 there : places) sum += norm_squared(there - here) < radius * radius ? 1 : 0;

@@ -2,9 +2,9 @@
 
 /// What the parts of the ladder take, as profiled, in the unit of `Effort::work`.
 namespace kickdrift::ladder::cost {
-inline constexpr double summed_pair = 0.055;
+inline constexpr double summed_pair = 0.03;
 inline constexpr double summed_body = 6;
-inline constexpr double shell_body = 25;     ///< Its pairs within a dense rung's shell.
+inline constexpr double shell_body = 16;     ///< Its pairs within a dense rung's shell.
 inline constexpr double distant_body = 0.1;  ///< Its tide on one orbit.
 inline constexpr double search = 12;         ///< For each body.
 inline constexpr double found_pair = 4;

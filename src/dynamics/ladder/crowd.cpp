@@ -15,17 +15,9 @@ std::uint32_t crowds_for(std::size_t members, std::size_t stars) {
   return std::clamp<std::size_t>(members / (stars < 8000 ? 128 : 32), 1, most_crowds);
 }
 
-// The bits of `Member::needs`. Those of a head stand for all that are linked to it.
-constexpr std::uint8_t next_rung = 1;
-constexpr std::uint8_t solver = 2;
-
-std::uint8_t needs_of(Member& member) {
-  return std::atomic_ref<std::uint8_t>(member.needs).load(std::memory_order_relaxed);
-}
-
-void add_needs(Member& member, std::uint8_t needs) {
-  if ((needs_of(member) & needs) == needs) return;
-  std::atomic_ref<std::uint8_t>(member.needs).fetch_or(needs, std::memory_order_relaxed);
+/// Several threads may mark one member.
+void mark(std::uint8_t& flag) {
+  std::atomic_ref<std::uint8_t>(flag).store(1, std::memory_order_relaxed);
 }
 
 Member handed_down(const Member& above) {
@@ -95,36 +87,45 @@ void Crowd::hand_down_all(const Plan& plan, double duration) {
   });
 }
 
-/// Links the members of each pair that is whole or comes within its radius, and lists the passages
-/// among the others.
+/// Notes what the members of each pair need if it is whole or comes within its radius, and lists
+/// the passages among the others.
 void Crowd::sort_pairs(Slots& bodies, const Plan& plan, double duration) {
   const double near2 = plan.listed_radius() * plan.listed_radius();
+  lists_ = crowds_for(rung.members.size(), bodies.size());
   linked_.reset(rung.members.size());
+  needs_.assign(rung.members.size(), {});
   goes_down_.resize(rung.pairs.size());
-  passages_.list(rung.pairs.size(), [&](std::size_t k, std::vector<Passage>& found) {
-    const Pair& pair = rung.pairs[k];
-    Member& one = rung.members[pair.first];
-    const Member& other = rung.members[pair.second];
+  const auto is_near = [&, members = rung.members.data(), pairs = rung.pairs.data(),
+                        goes_down = goes_down_.data()](std::size_t k) -> bool {
+    const Pair& pair = pairs[k];
+    const Member& one = members[pair.first];
+    const Member& other = members[pair.second];
     const double distance2 = least_distance2(one, other, duration);
-    const bool is_linked = pair.is_whole() || distance2 * pair.inner * pair.inner < 1;
-    goes_down_[k] = is_linked ? 1 : 0;
-    if (is_linked) {
-      linked_.join(pair.first, pair.second);
-      add_needs(one, pair.is_whole() ? solver : next_rung);
-    } else if (distance2 < near2 && (one.has_orbits || other.has_orbits)) {
-      note_passages(rung, pair, bodies, plan, duration, found);
-    }
+    const bool is_linked = distance2 * pair.inner * pair.inner < 1;  // As is any whole one.
+    goes_down[k] = is_linked ? 1 : 0;
+    return is_linked | ((distance2 < near2) & (one.has_orbits | other.has_orbits));
+  };
+  passages_.list(rung.pairs.size(), is_near, [&](std::size_t k, std::vector<Passage>& found) {
+    const Pair& pair = rung.pairs[k];
+    if (goes_down_[k] == 0) return note_passages(rung, pair, bodies, plan, duration, found);
+    if (pair.is_whole() || lists_ > 1) linked_.join(pair.first, pair.second);
+    const auto need = pair.is_whole() ? &Needs::solver : &Needs::next_rung;
+    mark(needs_[pair.first].*need);
+    mark(needs_[pair.second].*need);
   });
 }
 
 void Crowd::deal_members(Slots& bodies, double duration) {
   const std::size_t count = rung.members.size();
   places_.resize(count);
+  heads_.resize(count);
   // A group goes down as a whole if any of its bodies must.
   for_each_index(count, members_per_batch, [&](std::uint32_t k) {
-    Member& member = rung.members[k];
-    const bool hands_field_down = member.owes_field && !member.takes_field;
-    add_needs(rung.members[linked_.find(k)], needs_of(member) | (hands_field_down ? next_rung : 0));
+    heads_[k] = linked_.find(k);
+    const bool hands_field_down =
+        rung.leaves_field && rung.members[k].owes_field && !rung.members[k].takes_field;
+    if (hands_field_down || (heads_[k] != k && needs_[k].next_rung != 0))
+      mark(needs_[heads_[k]].next_rung);
   });
 
   // Even if it is alone: something may happen within it, or the field may tear it apart.
@@ -133,19 +134,19 @@ void Crowd::deal_members(Slots& bodies, double duration) {
     return std::abs(drift_start_ + duration - body.epoch) > body.quiet_time ||
            (rung.depth > 0 && member.takes_field);
   };
-  const std::uint32_t lists = crowds_for(count, bodies.size());
-  lists_ = lists;
-  dealt_members_.count(count, members_per_batch / 2, lists + 1,
-                       [&](std::uint32_t k) -> std::uint8_t {
-                         const Member& member = rung.members[k];
-                         const std::uint32_t head = linked_.find(k);
-                         const std::uint8_t needs = rung.members[head].needs;
-                         if ((needs & next_rung) != 0) return head % lists;
-                         if (needs != 0 || (member.has_orbits && needs_solver(member)))
-                           return lists;
-                         bodies.position[member.slot] += duration * bodies.velocity[member.slot];
-                         return Partition::dropped;
-                       });
+  const auto lists = static_cast<std::uint32_t>(lists_);
+  dealt_members_.count(count, members_per_batch / 2, lists + 1, [&](std::uint32_t k) {
+    const Member& member = rung.members[k];
+    const Needs needs = needs_[heads_[k]];
+    const bool is_solved =
+        needs.solver != 0 || (member.has_orbits && needs.next_rung == 0 && needs_solver(member));
+    const std::array<std::uint32_t, 4> list{Partition::dropped, lists, heads_[k] % lists,
+                                            heads_[k] % lists};
+    const int choice = 2 * needs.next_rung + int{is_solved};
+    const std::array<double, 4> straight{duration, 0, 0, 0};
+    bodies.position[member.slot] += straight[choice] * bodies.velocity[member.slot];
+    return list[choice];
+  });
 
   // A crowd keeps the memory of the last of its rank, so only one ever holds the core.
   boost::container::small_vector<std::uint8_t, most_crowds> by_size;
@@ -172,13 +173,14 @@ void Crowd::deal_members(Slots& bodies, double duration) {
     }
     crowd_of_list_[list]->rung.members[place] = handed_down(rung.members[k]);
   });
-  for (const std::uint32_t k : solved_) add_to_task(k, linked_.find(k));
+  for (const std::uint32_t k : solved_) add_to_task(k, heads_[k]);
 }
 
 void Crowd::deal_pairs(std::span<const Pair> pairs) {
   dealt_pairs_.count(pairs.size(), 2 * pairs_per_batch, lists_, [&](std::size_t k) {
     const std::uint8_t list = dealt_members_.list_of(pairs[k].first);
-    return goes_down_[k] != 0 && list < lists_ ? list : Partition::dropped;
+    const std::array<std::uint8_t, 2> lists{Partition::dropped, list};
+    return lists[goes_down_[k] & int{list < lists_}];
   });
   for (const auto& crowd : below()) crowd->rung.pairs.resize(dealt_pairs_.size_of(crowd->list_));
   dealt_pairs_.place([&](std::size_t k, std::uint8_t list, std::uint32_t place) {

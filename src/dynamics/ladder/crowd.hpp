@@ -70,6 +70,11 @@ class Crowd {
   std::vector<Job> jobs;  ///< Of the present drift.
 
  private:
+  struct Needs {
+    std::uint8_t next_rung = 0;
+    std::uint8_t solver = 0;
+  };
+
   void hand_down_all(const Plan& plan, double duration);
   void sort_pairs(Slots& bodies, const Plan& plan, double duration);
   void deal_members(Slots& bodies, double duration);
@@ -91,7 +96,9 @@ class Crowd {
   std::array<Crowd*, Partition::most_lists> crowd_of_list_{};
   Partition dealt_members_;
   Partition dealt_pairs_;
-  DisjointSets linked_;
+  DisjointSets linked_;  ///< By whole pairs, and by all if there are several crowds to deal to.
+  std::vector<std::uint32_t> heads_;     ///< Of each member's set.
+  std::vector<Needs> needs_;             ///< By member. A head's stand for all its set.
   std::vector<std::uint8_t> goes_down_;  ///< By pair.
   std::vector<std::uint32_t> places_;    ///< Of each member in its crowd below, or a head's task.
   std::vector<std::uint32_t> solved_;

@@ -1,5 +1,6 @@
 #include "dynamics/ladder/groups.hpp"
 
+#include <boost/iterator/function_output_iterator.hpp>
 #include <numeric>
 
 #include "dynamics/ladder/conditions.hpp"
@@ -39,70 +40,84 @@ struct Swing {
   double haste2;  ///< The step over the time of the passage, squared.
 };
 
-/// The kicks hold a harmonic part of a pair's own pull. They miss the bend in its path, and with it
-/// this much energy at unit distance, over what a pair may lose, or less if the passage takes more
-/// than a step.
-double spoiled_of(double gm, double other_gm, double inverse_radius, double dt, const Plan& plan) {
-  const double total = gm + other_gm;
-  const double stiffness =
-      smooth_law::central * total * inverse_radius * inverse_radius * inverse_radius;
-  return std::max(gm * other_gm, plan.typical_gm / 4 * total) * stiffness *
-         (dt * dt / (10 * thresholds::least_group_error * plan.rules.tolerated()));
-}
+/// How much the pairs of one step need the solver. They do if that is over 1.
+class Needs {
+ public:
+  Needs(const Slots& bodies, double dt, const Plan& plan)
+      : bodies_(bodies),
+        dt_(dt),
+        least_gm_(plan.typical_gm / 4),
+        per_stiffness_(smooth_law::central * dt * dt /
+                       (10 * thresholds::least_group_error * plan.rules.tolerated())),
+        averaging_limit_(plan.rules.averaging_limit()) {}
 
-/// A quick test that most pairs pass: `need_of` would be under 1.
-bool is_plain(const Member& one, const Member& other, double inverse_radius, const Slots& bodies,
-              double dt, const Plan& plan) {
-  const double d2 = least_distance2(one, other, dt);
-  const double d6 = d2 * d2 * d2;
-  const double spoiled = spoiled_of(one.gm, other.gm, inverse_radius, dt, plan);
-  const double fall = (one.gm + other.gm) * dt * dt;
-  const auto spares = [&](const Member& body, double gm) {
-    if (!body.has_orbits) return true;
-    const orbits::OrbitScale& scale = bodies.scale[body.slot];
+  /// A bound on `of` with no division, which few pairs pass.
+  bool may_need(const Member& one, const Member& other, double inverse_radius) const {
+    const double d2 = std::max(least_distance2(one, other, dt_), 0.0);
+    const double d = std::sqrt(d2);
+    const double d3 = d * d2;
+    const double fall = (one.gm + other.gm) * dt_ * dt_;
+    const double haste2_d3 = norm_squared(dt_ * (other.velocity - one.velocity)) * d + 2 * fall;
+    const bool is_spoiled =
+        spoiled_of(one.gm, other.gm, inverse_radius) * std::min(haste2_d3, d3) >= d2 * d2;
+    const bool may_be_bound = (haste2_d3 > d3) & (10 * fall > haste2_d3);
+    const bool may_linger = d * inverse_radius < thresholds::lingering_share;
+    return is_spoiled | may_be_bound | may_linger |
+           (may_disturb(one, other.gm, d3) || may_disturb(other, one.gm, d3));
+  }
+
+  double of(const Member& one, const Member& other, double inverse_radius) const {
+    const Approach approach(bodies_, one.slot, other.slot, dt_);
+    if (approach.gm == 0) return 0;
+    const Swing swing(approach, dt_);
+    double need =
+        spoiled_of(one.gm, other.gm, inverse_radius) * std::min(swing.haste2, 1.0) / swing.distance;
+    if (swing.turn() > 0.1) need = std::max(need, swing.haste2);  // They may be bound.
+    for (const auto& [body, perturber] : {std::pair{&one, &other}, {&other, &one}}) {
+      if (!body->has_orbits) continue;
+      const orbits::Disturbance felt = orbits::disturbance(
+          bodies_.scale[body->slot], perturber->gm, swing.distance, std::sqrt(approach.speed2));
+      need = std::max(need, felt.of_averaging() / averaging_limit_);
+    }
+    return lingers(one, other, inverse_radius) ? std::max(need, 2.0) : need;
+  }
+
+ private:
+  /// The kicks hold a harmonic part of a pair's own pull. They miss the bend in its path, and with
+  /// it this much energy at unit distance, over what a pair may lose, or less if the passage takes
+  /// more than a step.
+  double spoiled_of(double gm, double other_gm, double inverse_radius) const {
+    const double total = gm + other_gm;
+    return std::max(gm * other_gm, least_gm_ * total) * total * per_stiffness_ * inverse_radius *
+           inverse_radius * inverse_radius;
+  }
+
+  bool may_disturb(const Member& body, double gm, double distance3) const {
+    if (!body.has_orbits) return false;
+    const orbits::OrbitScale& scale = bodies_.scale[body.slot];
     const double felt = std::max(gm, thresholds::lightest_perturber * scale.gm) * scale.size *
                         scale.size * scale.size;
-    const double limit = thresholds::adiabatic_haste * plan.rules.averaging_limit() * scale.gm;
-    return !scale.is_pinned && felt * felt < limit * limit * d6;
-  };
-  return spoiled * spoiled < d2 && fall * fall < 0.01 * d6 && spares(one, other.gm) &&
-         spares(other, one.gm);
-}
-
-/// Only a bound pair does. One that passes needs the lower rungs just for a moment.
-bool lingers(const Member& one, const Member& other, double inverse_radius, double dt) {
-  const Vec3 separation = other.probe - one.probe;
-  const auto is_near = [&](Vec3 offset) {
-    return norm_squared(inverse_radius * offset) < std::pow(thresholds::lingering_share, 2);
-  };
-  const KeplerOrbit orbit{one.gm + other.gm, separation, other.velocity - one.velocity};
-  return is_near(separation) && is_near(separation + dt * orbit.velocity) && !one.has_orbits &&
-         !other.has_orbits && orbit.energy() < 0;
-}
-
-/// How much a pair needs the solver. It does if this is over 1.
-double need_of(const Slots& bodies, std::uint32_t one, std::uint32_t other, double inverse_radius,
-               double dt, const Plan& plan) {
-  const Approach approach(bodies, one, other, dt);
-  if (approach.gm == 0) return 0;
-  const double spoiled = spoiled_of(bodies.gm[one], bodies.gm[other], inverse_radius, dt, plan);
-  const double fall = approach.gm * dt * dt;
-  const double d2 = approach.distance2;
-  double need = 0;
-  if (spoiled * spoiled > d2 || fall * fall > 0.01 * d2 * d2 * d2) {
-    const Swing swing(approach, dt);
-    need = spoiled / swing.distance * std::min(swing.haste2, 1.0);
-    if (swing.turn() > 0.1) need = std::max(need, swing.haste2);  // They may be bound.
+    return scale.is_pinned ||
+           felt >= thresholds::adiabatic_haste * averaging_limit_ * scale.gm * distance3;
   }
-  for (const auto& [slot, perturber] : {std::pair{one, other}, {other, one}}) {
-    const orbits::OrbitScale& scale = bodies.scale[slot];
-    if (scale.size == 0) continue;
-    const orbits::Disturbance felt =
-        orbits::disturbance(scale, bodies.gm[perturber], std::sqrt(d2), std::sqrt(approach.speed2));
-    need = std::max(need, felt.of_averaging() / plan.rules.averaging_limit());
+
+  /// Only a bound pair does. One that passes needs the lower rungs just for a moment.
+  bool lingers(const Member& one, const Member& other, double inverse_radius) const {
+    const Vec3 separation = other.probe - one.probe;
+    const auto is_near = [&](Vec3 offset) {
+      return norm_squared(inverse_radius * offset) < std::pow(thresholds::lingering_share, 2);
+    };
+    const KeplerOrbit orbit{one.gm + other.gm, separation, other.velocity - one.velocity};
+    return is_near(separation) && is_near(separation + dt_ * orbit.velocity) && !one.has_orbits &&
+           !other.has_orbits && orbit.energy() < 0;
   }
-  return need;
-}
+
+  const Slots& bodies_;
+  double dt_;
+  double least_gm_;
+  double per_stiffness_;
+  double averaging_limit_;
+};
 
 }  // namespace
 
@@ -165,22 +180,20 @@ void Grouping::share_neighbours(Rung& rung) {
                             offer(rung.pairs[k].first, rung.pairs[k].second, found);
                             offer(rung.pairs[k].second, rung.pairs[k].first, found);
                           });
-  pair_collector_.collect(rung.pairs.size(), 4 * pairs_per_batch, sharing_,
+  pair_collector_.collect(rung.pairs.size(), 4 * pairs_per_batch, listed_,
                           [&](std::size_t k, std::vector<RowPair>& listed) {
                             const Pair& pair = rung.pairs[k];
                             if (((is_sharing_[pair.first] | is_sharing_[pair.second]) & takes) != 0)
                               listed.push_back({pair.first, pair.second});
                           });
   std::ranges::sort(offered_);
-  std::ranges::sort(sharing_);
-  auto listed = sharing_.begin();
-  for (std::size_t k = 0; k < offered_.size(); ++k) {
-    const RowPair pair = offered_[k];
-    while (listed != sharing_.end() && *listed < pair) ++listed;
-    if ((k > 0 && pair == offered_[k - 1]) || (listed != sharing_.end() && *listed == pair))
-      continue;
-    rung.pairs.push_back({pair.first, pair.second, rung.unlisted, 0});
-  }
+  std::ranges::sort(listed_);
+  offered_.erase(std::unique(offered_.begin(), offered_.end()), offered_.end());
+  const auto add = [&](RowPair pair) {
+    rung.pairs.emplace_back(pair.first, pair.second, rung.unlisted, 0);
+  };
+  std::set_difference(offered_.begin(), offered_.end(), listed_.begin(), listed_.end(),
+                      boost::make_function_output_iterator(add));
 }
 
 void Grouping::choose(Rung& rung, const Slots& bodies, double dt, const Plan& plan) {
@@ -196,19 +209,23 @@ void Grouping::choose(Rung& rung, const Slots& bodies, double dt, const Plan& pl
   }
   heads_.resize(rung.members.size());
   std::iota(heads_.begin(), heads_.end(), 0);
-  const auto find = [&](std::uint32_t k, std::vector<Candidate>& found) {
+  const Needs needs(bodies, dt, plan);
+  // A group from above stays together if there is room: the solver may join its bodies.
+  const auto was_whole = [&](const Pair& pair) { return rung.depth > 0 && pair.outer == 0; };
+  const auto may_need = [&](std::size_t k) {
     Pair& pair = rung.pairs[k];
     const Member& one = rung.members[pair.first];
     const Member& other = rung.members[pair.second];
     pair.inner = 2 / ((one.width + other.width) * radius);
-    // A group from above stays together if there is room: the solver may join its bodies.
-    const bool was_whole = rung.depth > 0 && pair.outer == 0;
-    const bool is_wanted = was_whole || lingers(one, other, pair.inner, dt);
-    if (!is_wanted && is_plain(one, other, pair.inner, bodies, dt, plan)) return;
-    const double need = need_of(bodies, one.slot, other.slot, pair.inner, dt, plan);
-    if (need > 1 || is_wanted) found.emplace_back(-need, k);
+    return needs.may_need(one, other, pair.inner) || was_whole(pair);
   };
-  candidate_collector_.collect(rung.pairs.size(), pairs_per_batch / 2, candidates_, find);
+  const auto find = [&](std::uint32_t k, std::vector<Candidate>& found) {
+    const Pair& pair = rung.pairs[k];
+    const double need = needs.of(rung.members[pair.first], rung.members[pair.second], pair.inner);
+    if (need > 1 || was_whole(pair)) found.emplace_back(-need, k);
+  };
+  candidate_collector_.collect_where(rung.pairs.size(), pairs_per_batch / 2, candidates_, may_need,
+                                     find);
   if (candidates_.empty()) return;
   join_candidates(rung);
   complete(rung);
@@ -236,13 +253,14 @@ void Grouping::join_candidates(const Rung& rung) {
 /// The solver applies the whole force between all the bodies of a group. So where the rungs above
 /// have applied that of a pair, this one takes it back.
 void Grouping::complete(Rung& rung) {
-  pair_collector_.collect(rung.pairs.size(), 4 * pairs_per_batch, whole_,
-                          [&](std::size_t k, std::vector<RowPair>& found) {
-                            Pair& pair = rung.pairs[k];
-                            if (heads_[pair.first] != heads_[pair.second]) return;
-                            pair.inner = 0;
-                            found.push_back({pair.first, pair.second});
-                          });
+  pair_collector_.collect_where(
+      rung.pairs.size(), 4 * pairs_per_batch, whole_,
+      [&](std::size_t k) { return heads_[rung.pairs[k].first] == heads_[rung.pairs[k].second]; },
+      [&](std::size_t k, std::vector<RowPair>& found) {
+        Pair& pair = rung.pairs[k];
+        pair.inner = 0;
+        found.push_back({pair.first, pair.second});
+      });
   std::erase_if(grouped_, [&](RowPair each) { return sizes_[each.first] == 2; });
   if (grouped_.empty()) return;
   std::ranges::sort(grouped_);

@@ -39,7 +39,8 @@ class Grouping {
   std::vector<RowPair> whole_;
   std::vector<RowPair> grouped_;  ///< Heads and their members.
   std::vector<RowPair> sharing_;  ///< The wider member first.
-  std::vector<RowPair> offered_;
+  std::vector<RowPair> offered_;  ///< The pairs that narrower members get from wider ones,
+  std::vector<RowPair> listed_;   ///< and those that they have.
   std::vector<std::uint8_t> is_sharing_;
   Collector<Candidate> candidate_collector_;
   Collector<RowPair> pair_collector_;

@@ -89,7 +89,6 @@ class Ladder::Step {
       Member& member = rung_.members[k];
       member.velocity = bodies_.velocity[member.slot] += dt * acceleration_of(member);
       member.trend = trend_after(kicks_, member.trend, member.pull);
-      member.needs = 0;
     });
     ++kicks_;
     if (depth_ == 0) ladder_.has_kicked_ = true;
@@ -126,7 +125,7 @@ class Ladder::Step {
                    [&](std::size_t k) { work(rung_.members[k]); });
   }
 
-  void note_kick(Trace& trace, double dt) const {
+  [[gnu::always_inline]] void note_kick(Trace& trace, double dt) const {
     const Member& member = rung_.members[trace.member];
     Vec3 position = member.probe;
     Vec3 velocity = bodies_.velocity[member.slot] + dt / 2 * acceleration_of(member);

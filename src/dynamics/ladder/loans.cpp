@@ -39,11 +39,15 @@ HeldBody Loans::held_form(std::uint32_t slot) const {
   return form;
 }
 
-void Loans::load() {
+void Loans::list_slots() {
   listed_.clear();
   for (std::uint32_t slot = 0; slot < bodies_.size(); ++slot) {
     if (!bodies_.is_empty(slot)) listed_.push_back(slot);
   }
+}
+
+void Loans::load() {
+  list_slots();
   sent_.resize(listed_.size());
   for_each_index(listed_.size(), slots_per_batch,
                  [&](std::size_t k) { sent_[k] = held_form(listed_[k]); });
@@ -55,13 +59,9 @@ void Loans::load() {
 }
 
 void Loans::relist() {
-  listed_.clear();
+  list_slots();
   gm_.clear();
-  for (std::uint32_t slot = 0; slot < bodies_.size(); ++slot) {
-    if (bodies_.is_empty(slot)) continue;
-    listed_.push_back(slot);
-    gm_.push_back(bodies_.gm[slot]);
-  }
+  for (const std::uint32_t slot : listed_) gm_.push_back(bodies_.gm[slot]);
   held_->relist(listed_, gm_);
 }
 
@@ -73,7 +73,7 @@ HeldStep Loans::rules_of(const Frame& frame, double dt) const {
           .reaches = plan_.reaches(0),
           .rounding = plan_.rounding_in(dt),
           .calm_residual = Residuals::calm_limit(plan_),
-          .joining_frequency = thresholds::hysteresis * thresholds::fast_orbit / rules.step,
+          .joining_frequency = rules.fast_frequency(/*is_joined=*/false),
           .least_flyby = plan_.least_flyby,
           .relativistic_size = rules.close_range->relativistic_size(),
           .speed_of_light = rules.close_range->any() ? constants::speed_of_light : 0,
@@ -163,9 +163,7 @@ void Loans::give_back(std::span<const Member> members) {
   is_stale_ = true;
   // It is seldom that a held body has erred and so may have become wider, or that jerks are
   // dropped.
-  if (held_->errors().rough.empty() && !(had_jerks_ && bodies_.jerk.empty())) return;
-  fetch();
-  is_loaded_ = false;
+  if (!held_->errors().rough.empty() || (had_jerks_ && bodies_.jerk.empty())) call_off();
 }
 
 /// The host's own are newer than the back end's, or the same.

@@ -46,7 +46,7 @@ class Loans {
 
   /// Ends a step that stands.
   void give_back(std::span<const Member> members);
-  /// After the host has changed the lent bodies, but taken no step.
+  /// Takes all the bodies back, to be loaded again.
   void call_off();
   /// Takes the slots back to the start of the step.
   void rewind();
@@ -62,6 +62,7 @@ class Loans {
     Vec3 jerk;
   };
 
+  void list_slots();
   HeldBody held_form(std::uint32_t slot) const;
   HeldStep rules_of(const Frame& frame, double dt) const;
   void list_pairs(Rung& top);

@@ -39,9 +39,8 @@ void Neighbours::note(const Rung& rung, const Plan& plan, const StepEnd& end, Sl
     const KeplerOrbit orbit = bodies.orbit_of(one, other);
     const double distance = norm(orbit.separation);
     const double inverse_cube = 1 / (distance * distance * distance);
-    const auto [of_positions, of_pulls] =
-        rounding.of(orbit, bodies.gm[one] * bodies.gm[other], bodies.position[one] - end.middle);
-    part.errors += {0, of_positions, of_pulls};
+    part.rounding += rounding.of(orbit, inverse_cube, bodies.gm[one] * bodies.gm[other],
+                                 bodies.position[one] - end.middle);
     if (bodies.has_orbits(one))
       part.tides.emplace_back(pair.first, bodies.gm[other] * inverse_cube);
     if (bodies.has_orbits(other))
@@ -57,7 +56,7 @@ void Neighbours::note(const Rung& rung, const Plan& plan, const StepEnd& end, Sl
   if (parts_.size() < blocks.size()) parts_.resize(blocks.size());
   blocks.for_each([&](std::size_t block, std::size_t first, std::size_t last) {
     Part& part = parts_[block];
-    part.errors = {};
+    part.rounding = {};
     part.bound_pairs.clear();
     part.flybys.clear();
     part.tides.clear();
@@ -69,7 +68,7 @@ void Neighbours::note(const Rung& rung, const Plan& plan, const StepEnd& end, Sl
   bound_pairs.clear();
   tides_.assign(rung.members.size(), 0);
   for (const Part& part : std::span(parts_).first(blocks.size())) {
-    report.errors += part.errors;
+    report.errors.rounding += part.rounding;
     bound_pairs.insert(bound_pairs.end(), part.bound_pairs.begin(), part.bound_pairs.end());
     report.flybys.insert(report.flybys.end(), part.flybys.begin(), part.flybys.end());
     for (const auto& [member, tide] : part.tides) tides_[member] += tide;

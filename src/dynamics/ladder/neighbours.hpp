@@ -23,7 +23,7 @@ class Neighbours {
 
  private:
   struct alignas(64) Part {
-    Errors errors;
+    Rounding rounding;
     std::vector<RowPair> bound_pairs;
     std::vector<Flyby> flybys;
     std::vector<std::pair<std::uint32_t, double>> tides;  ///< By member.

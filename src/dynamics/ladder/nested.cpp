@@ -138,7 +138,7 @@ StepReport Nested::step(double dt, const State& now, bool may_stop) {
     return ladder_.residuals.judge(plan_, now.errors.residual);
   };
   const auto take_again = [&](double share) {
-    report.work += {work(), work(), 0, ladder_.top_work + ladder_.rung_work};
+    report.work += {work(), work(), 0, work()};
     if (!ladder_.effort.collisions.empty()) close_range_ = {now.lives, stepping_.close_physics};
     ladder_.rewind();
     return take(share);
@@ -168,14 +168,13 @@ StepReport Nested::step(double dt, const State& now, bool may_stop) {
   }
   if (stepping_.times != nullptr)
     stepping_.times->memory_bytes = sums_->memory_bytes() + (held_ ? held_->memory_bytes() : 0);
-  report.errors = {ladder_.residuals.total(), ladder_.held_rounding.of_positions,
-                   ladder_.held_rounding.of_pulls};
+  report.errors = {ladder_.residuals.total(), ladder_.held_rounding};
   report.roughest = ladder_.residuals.roughest();
   ladder_.residuals.adapt(ladder_.bodies.widening);
   report.effort = std::move(ladder_.effort);
   const double own = ladder_.top_work + ladder_.rung_work;
   const double needed = std::ldexp(ladder_.top_work, -plan_.rules.halvings);
-  report.work += {own, 0, needed, own - needed};
+  report.work += {own, 0, needed, own + 1 * report.effort.work - needed};
   neighbours_.note(ladder_.neighbours(), plan_, {ladder_.frame.clock.time, dt, ladder_.middle()},
                    ladder_.bodies, bound_pairs_, report);
   report.effort += ladder_.end_step();
@@ -204,7 +203,18 @@ Balance Nested::balance(const State& state) {
   const bool may_be_rough = stepping_.tolerance >= thresholds::least_for_rough_potentials &&
                             state.stars.size() >= thresholds::fewest_for_rough_potentials &&
                             state.tuning.precision != Precision::fp64;
-  return balance_of(state, points, sum_potentials(points.bodies, may_be_rough), plan_, pinned_gm_);
+  std::vector<double> potential = sum_potentials(points.bodies, may_be_rough);
+  // Two stars that a process has just parted may hold far more energy than the cluster.
+  const auto deepest = [&] {
+    double most = 0;
+    for (std::size_t k = 0; k < potential.size(); ++k)
+      most = std::max(most, -points.bodies.mass[k] * potential[k]);
+    return most;
+  };
+  const double tolerated = stepping_.tolerance.value() * state.tuning.energy_scale;
+  if (may_be_rough && 0x1p-23 * deepest() > thresholds::largest_rounding * tolerated)
+    potential = sum_potentials(points.bodies, /*may_be_rough=*/false);
+  return balance_of(state, points, potential, plan_, pinned_gm_);
 }
 
 std::vector<double> Nested::potentials(const State& state) {

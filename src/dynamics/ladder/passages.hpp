@@ -19,10 +19,10 @@ void note_passages(const Rung& rung, const Pair& pair, const Slots& bodies, cons
 /// All those of one drift.
 class Passages {
  public:
-  /// `find(pair, found)` is called for each of `count` pairs.
-  template <class Find>
-  void list(std::size_t count, const Find& find) {
-    collector_.collect(count, pairs_per_batch / 2, list_, find);
+  /// `find(pair, found)` is called for each of `count` pairs that `is_near`.
+  template <class IsNear, class Find>
+  void list(std::size_t count, const IsNear& is_near, const Find& find) {
+    collector_.collect_where(count, pairs_per_batch / 2, list_, is_near, find);
   }
 
   /// Turns the orbits and kicks both bodies. A host's energy makes up for the work of those kicks.

@@ -104,7 +104,9 @@ bool Residuals::widen_guilty(std::vector<std::uint8_t>& widening) {
   bool has_widened = false;
   for (const std::uint32_t slot : slots_) {
     const double excess = share_of(slot) / std::min(thresholds::rough_residual, worst / 2);
-    if (excess > 1) has_widened |= widen(widening[slot], excess);
+    if (!(excess > 1)) continue;
+    before_repeats_.emplace_back(slot, widening[slot]);
+    has_widened |= widen(widening[slot], excess);
   }
   return has_widened;
 }
@@ -121,6 +123,12 @@ void Residuals::adapt(std::vector<std::uint8_t>& widening) {
       widening[slot] -= std::min({int{widening[slot]}, doublings_of(widening[slot]), calm_steps});
     }
   });
+  // Most errors come from one passage, which is over by now.
+  for (auto [slot, before] : before_repeats_) {
+    widen(before, 1);
+    widening[slot] = std::min(widening[slot], before);
+  }
+  before_repeats_.clear();
   widening.back() = 0;  // The point mass has no row to keep one in.
 }
 

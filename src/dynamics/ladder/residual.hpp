@@ -83,6 +83,8 @@ class Residuals {
   DisjointSets groups_;
   double tolerated_ = 0;
   double total_ = 0;
+  /// The slots that have been widened to take this step again, and how wide they were.
+  std::vector<std::pair<std::uint32_t, std::uint8_t>> before_repeats_;
 };
 
 /// How many times a body's radius is doubled, for its entry in `State::widening`.

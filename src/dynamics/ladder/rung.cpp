@@ -45,11 +45,10 @@ struct Batch {
 void Rung::list_corrections(const Shell& summed) {
   const double inner = 1 / summed.inner;
   const double outer = 1 / summed.outer;
-  collector_.collect(pairs.size(), 4 * pairs_per_batch, corrections,
-                     [&](std::size_t k, std::vector<Pair>& found) {
-                       const Pair& pair = pairs[k];
-                       if (pair.inner != inner || pair.outer != outer) found.push_back(pair);
-                     });
+  collector_.collect_where(
+      pairs.size(), 4 * pairs_per_batch, corrections,
+      [&](std::size_t k) -> bool { return (pairs[k].inner != inner) | (pairs[k].outer != outer); },
+      [&](std::size_t k, std::vector<Pair>& found) { found.push_back(pairs[k]); });
 }
 
 void Rung::add_pulls(std::span<const Pair> some, const Shell& summed) {

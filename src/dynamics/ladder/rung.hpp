@@ -39,8 +39,7 @@ struct alignas(64) Member {
   bool owes_field = false;   ///< No rung above has applied the static field to it,
   bool takes_field = false;  ///< and this one does.
   bool has_orbits = false;
-  std::uint8_t needs = 0;  ///< In the next drift. A kick clears it.
-  Vec3 velocity;           ///< After the last kick.
+  Vec3 velocity;  ///< After the last kick.
   double width = 1;
   Vec3 trend;  ///< From this step's pulls: how much the next half step will add to the last.
 };

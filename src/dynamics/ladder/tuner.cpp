@@ -99,10 +99,11 @@ int search_step(State& state) {
   const double cost = std::ldexp(1 + search.load, -tuning.exponent);
   const bool has_failed =
       search.direction > 0 && search.former_cost > 0 && cost > 2 * search.former_cost;
-  if (search.intervals < search.patience && !is_sudden && !has_failed) return tuning.exponent;
-
   // Steps that are dear and uneven are best left short, if the radius shrinks with them.
   const bool is_overloaded = search.load > overload && tuning.freedom.of_radius;
+  const int patience = is_overloaded ? std::min(search.patience, trial_intervals) : search.patience;
+  if (search.intervals < patience && !is_sudden && !has_failed) return tuning.exponent;
+
   const double former = std::exchange(search.former_cost, 0);
   if (former > 0 && cost > former && !(is_overloaded && search.direction < 0)) {
     search = {search.load, 0, resting_intervals, -search.direction};
@@ -122,9 +123,10 @@ Precision precision_for(const State& state) {
   const auto is_rough = [&](double variance, bool was_rough) {
     return std::sqrt(variance) > (was_rough ? 0.3 : 1) * largest_rounding;
   };
-  if (is_rough(state.errors.of_pulls, tuning.precision == Precision::fp64)) return Precision::fp64;
-  return is_rough(state.errors.of_positions, tuning.precision != Precision::fp32) ? Precision::mixed
-                                                                                  : Precision::fp32;
+  const Rounding& rounding = state.errors.rounding;
+  if (is_rough(rounding.of_pulls, tuning.precision == Precision::fp64)) return Precision::fp64;
+  return is_rough(rounding.of_positions, tuning.precision != Precision::fp32) ? Precision::mixed
+                                                                              : Precision::fp32;
 }
 
 bool suits_field(const Particles& stars, const Gravity& gravity, const FieldClock& clock,
