@@ -90,12 +90,15 @@ class Partition {
   template <class ListOf>
   void count(std::size_t items, std::size_t grain, std::size_t lists, const ListOf& list_of) {
     blocks_ = {items, grain};
+    list_count_ = lists;
     lists_.resize(items);
     starts_.resize(blocks_.size() + 1);
     blocks_.for_each([&](std::size_t block, std::size_t first, std::size_t end) {
-      Counts counts{};
+      Counts counts;
+      copy_first(lists, starts_.front(), counts);
+      counts[dropped] = 0;
       for (std::size_t k = first; k < end; ++k) ++counts[lists_[k] = list_of(k)];
-      starts_[block + 1] = counts;
+      copy_first(lists, counts, starts_[block + 1]);
     });
     for (std::size_t block = 1; block < blocks_.size(); ++block) {
       for (std::size_t list = 0; list < lists; ++list)
@@ -110,7 +113,8 @@ class Partition {
   template <class Put>
   void place(const Put& put) const {
     blocks_.for_each([&](std::size_t block, std::size_t first, std::size_t end) {
-      Counts places = starts_[block];
+      Counts places;
+      copy_first(list_count_, starts_[block], places);
       for_each_where(
           first, end, [&](std::size_t k) { return lists_[k] != dropped; },
           [&](std::size_t k) { put(k, lists_[k], places[lists_[k]]++); });
@@ -120,7 +124,15 @@ class Partition {
  private:
   using Counts = std::array<std::uint32_t, most_lists + 1>;
 
+  /// Most calls have few lists and few items, and would spend their time on copying all the counts.
+  static void copy_first(std::size_t count, const Counts& from, Counts& to) {
+    constexpr std::size_t few = 8;
+    std::copy_n(from.begin(), few, to.begin());
+    if (count > few) to = from;
+  }
+
   Blocks blocks_;
+  std::size_t list_count_ = 0;
   std::vector<std::uint8_t> lists_;
   std::vector<Counts> starts_;  ///< Of each block in each list.
 };

@@ -161,9 +161,9 @@ inline constexpr double changing_steps = 16;
 /// A body or a cloud of the field takes at least so many to pass a star.
 inline constexpr double passing_steps = 4;
 /// The load is what the rungs below, the solvers and the repeats cost, over the top rung. Halving
-/// the step can pay only above 1. Whether that or doubling it does depends on the cluster, and is
-/// tried.
-inline constexpr double heavy_load = 1.2;
+/// the step leaves a third of it or more, and so can pay only above this. Whether that or doubling
+/// it does depends on the cluster, and is tried.
+inline constexpr double heavy_load = 2.5;
 /// Above this load it is halved in any case.
 inline constexpr double overload = 8;
 /// A trial takes so many intervals, and the next comes so many after one that has failed.

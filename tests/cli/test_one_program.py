@@ -28,6 +28,10 @@ def test_a_run_cites_what_it_used_and_nothing_else(cli, kickdrift_executable):
     cited = re.findall(r"^- (\w+).*\]$", kickdrift.cite("soft/snapshot_00000.hdf5"), re.M)
     assert cited == ["Aarseth", "Casertano", "Plummer", "Yoshida"]
     assert "is not a run's folder" in bare.error("cite", ".")
+    closed = bare.start("cite", "out")
+    closed.stdout.close()
+    assert (closed.stderr.read(), closed.wait()) == ("", 0)
+    closed.stderr.close()
 
 
 def test_the_cited_references_exist_and_their_conditions_name_keys():

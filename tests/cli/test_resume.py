@@ -189,6 +189,16 @@ def test_a_branch_goes_on_bit_for_bit_and_leaves_its_source_alone(cli, integrato
     assert [bits(path) for path in snapshots("branch")] == [bits(path) for path in snapshots()[2:]]
 
 
+def test_a_branch_from_a_lone_snapshot_does_not_repeat_the_run_before_it(cli):
+    cli.run("plummer", *SMALL, *method("nested"))
+    shutil.copy(snapshots()[2], "lone.hdf5")
+    said = cli("resume", "lone.hdf5", "-o", "branch", *sets("run.end=0.3")).stderr
+    said += cli("resume", "branch", *sets("run.end=0.4")).stderr
+    assert "repeated" not in said and "warning" not in said
+    assert diagnostics("branch")["time_nbody"] == pytest.approx(np.arange(9, 17) * 0.025)
+    assert np.array_equal(last_stars("branch")["Velocities"], last_stars()["Velocities"])
+
+
 def test_a_branch_may_change_the_physics_or_turn_time_round(cli):
     cli.run("plummer", *SMALL, *method("nested"), *IN_A_FIELD)
     cli("resume", "out", "--from=2", "-o", "soft", *sets("gravity.softening=0.05", "run.dt=0.01"))

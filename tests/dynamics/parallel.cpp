@@ -105,6 +105,11 @@ TEST_CASE("parallel lists and sums are those of plain loops") {
       Collector<std::size_t>().collect(count, 16, list, find, /*kept=*/1);
       CHECK(list == listed);
 
+      Collector<std::size_t>().collect_where(
+          count, 16, list, [&](std::size_t k) { return to[k] < 30; },
+          [](std::size_t k, std::vector<std::size_t>& found) { found.push_back(k); });
+      CHECK(list == std::vector(listed.begin() + 1, listed.end()));
+
       Partition partition;
       partition.count(count, 16, 3,
                       [&](std::size_t k) { return to[k] < 90 ? to[k] % 3 : Partition::dropped; });

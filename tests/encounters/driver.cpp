@@ -87,6 +87,36 @@ TEST_CASE("a split radius that holds the whole cluster is left to the back end's
   CHECK(run.driver->progress().start.tuning.dense_rungs >= 5);
 }
 
+TEST_CASE("a step that was shortened for a dense phase grows back, on one dense rung") {
+  NestedRun run(usable_backends().front(), cluster({.n = 400}), {.end = 1, .outputs = 1});
+  Progress progress = run.driver->progress();
+  progress.start.tuning.exponent = -3;
+  progress.start.tuning.search = {};
+  progress.start.interval_end = 2;
+  run.driver.emplace(DriverParts{*run.method, run.gravity, run.stepping(), run.timeline, {}},
+                     progress);
+  int most_dense = 0;
+  while (!run.driver->advance(run.timeline.snapshot_at(1), 16)) {
+    most_dense = std::max(most_dense, run.driver->progress().start.tuning.dense_rungs);
+  }
+  CHECK(most_dense == 1);
+  CHECK(run.driver->progress().start.tuning.exponent == 0);
+}
+
+TEST_CASE("the energy check is not upset by a pair that holds far more than the cluster") {
+  for (const BackendUnderTest& backend : usable_backends()) {
+    NestedRun run(backend, cluster({.n = 600}), {.end = 0.1});
+    State state = run.driver->progress().start;
+    state.stars.position[1] = state.stars.position[0] + Vec3{3e-9, 0, 4e-9};
+    state.forest.clear();
+    state.tuning.precision = Precision::fp32;
+    run.method->enter(state);
+    const double error =
+        run.method->balance(state).energy.total - exact_energy(state.stars, run.gravity);
+    CHECK(std::abs(error) < 1e-7 * run.scales.energy_scale);
+  }
+}
+
 TEST_CASE("a step that is given stays as it is, and its errors are cured in the same way") {
   const Particles stars = cluster({.profile = KingModel{7}, .n = 300, .imf = kroupa(0.08, 100)});
   NestedRun run(usable_backends().front(), stars, {.end = 2, .dt = 1.0 / 32});

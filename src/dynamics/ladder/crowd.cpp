@@ -20,10 +20,10 @@ void mark(std::uint8_t& flag) {
   std::atomic_ref<std::uint8_t>(flag).store(1, std::memory_order_relaxed);
 }
 
-Member handed_down(const Member& above) {
-  Member member = above;
-  member.owes_field &= !std::exchange(member.takes_field, false);
-  return member;
+void hand_down(const Member& above, Member& below) {
+  below = above;
+  below.owes_field = above.owes_field && !above.takes_field;
+  below.takes_field = false;
 }
 
 }  // namespace
@@ -72,7 +72,7 @@ void Crowd::hand_down_all(const Plan& plan, double duration) {
   below_.front()->is_everywhere = true;
   next.members.resize(rung.members.size());
   for_each_index(rung.members.size(), members_per_batch,
-                 [&](std::size_t k) { next.members[k] = handed_down(rung.members[k]); });
+                 [&](std::size_t k) { hand_down(rung.members[k], next.members[k]); });
   const double usual = 1 / plan.radius_of(rung.depth);
   const std::span<const Pair> pairs = rung.corrections;
   dealt_pairs_.count(pairs.size(), pairs_per_batch, 1, [&](std::size_t k) {
@@ -171,7 +171,7 @@ void Crowd::deal_members(Slots& bodies, double duration) {
       solved_[place] = k;
       return;
     }
-    crowd_of_list_[list]->rung.members[place] = handed_down(rung.members[k]);
+    hand_down(rung.members[k], crowd_of_list_[list]->rung.members[place]);
   });
   for (const std::uint32_t k : solved_) add_to_task(k, heads_[k]);
 }
