@@ -154,6 +154,10 @@ inline constexpr double least_energy_share = 1.0 / 8;
 /// Errors go as the fifth power of the inverse of the second. Both are the cheapest as measured.
 inline constexpr double steps_per_crossing = 45.25;
 inline constexpr double steps_per_top_radius = 7;
+/// Errors also go as one star's share of the mass, so with more stars the radius shrinks,
+inline constexpr double most_for_whole_radius = 2000;
+/// down to so many steps. Below that the faster half of the stars would be wide.
+inline constexpr double fewest_steps_per_top_radius = 4.5;
 /// A check of the energy, with the processes, costs about two steps.
 inline constexpr double steps_per_interval = 16;
 /// A changing field takes at least so many steps to change much.

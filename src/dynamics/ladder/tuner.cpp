@@ -2,6 +2,7 @@
 
 #include <numbers>
 
+#include "analysis/averages.hpp"
 #include "core/smooth_law.hpp"
 #include "core/thresholds.hpp"
 #include "dynamics/ladder/conditions.hpp"
@@ -21,12 +22,15 @@ double power_of_two_under(double value) { return std::ldexp(1.0, std::ilogb(1.00
 /// The top radius over the way that a typical body goes in a step. Encounters hold the same share
 /// of the stars' own gravity however hot they are, and in a stream that is little beside the energy
 /// by which errors are judged.
-double steps_per_radius(const Tuning& tuning, const Stepping& stepping) {
+double steps_per_radius(const Particles& stars, const Tuning& tuning, const Stepping& stepping) {
   const double binding =
       stepping.henon.gravitational_constant * tuning.mass * tuning.mass / (4 * tuning.length);
   const double tolerance =
       stepping.tolerance.value() * std::max(1.0, tuning.energy_scale / (2 * binding));
-  return std::max(steps_per_top_radius * refinement_for(tolerance), fewest_crossing_steps);
+  const double share = most_for_whole_radius / static_cast<double>(count_massive(stars));
+  const double steps = std::clamp(steps_per_top_radius * std::pow(share, 0.2),
+                                  fewest_steps_per_top_radius, steps_per_top_radius);
+  return std::max(steps * refinement_for(tolerance), fewest_crossing_steps);
 }
 
 /// How many times shorter the steps are than on a CPU. The intervals are as long as there.
@@ -59,7 +63,7 @@ void take_stock(const Conditions& conditions, const Stepping& stepping, Tuning& 
 
 double radius_for(double dt, const Particles& stars, const Tuning& tuning,
                   const Stepping& stepping) {
-  if (stars.size() > handful) return steps_per_radius(tuning, stepping) * tuning.speed * dt;
+  if (stars.size() > handful) return steps_per_radius(stars, tuning, stepping) * tuning.speed * dt;
   double extent = tuning.length;
   for (const Vec3 position : stars.position) {
     extent = std::max(extent, norm(position - stars.position.front()));
@@ -180,7 +184,8 @@ FirstRung first_rung(const Particles& stars, std::span<const double> potential,
       dt = std::min({dt, orbit_units(stars, stepping.henon).time() / 8, first_dt});
     }
     if (first.split_radius > 0) {
-      dt = std::min(dt, first.split_radius / (steps_per_radius(tuning, stepping) * tuning.speed));
+      dt = std::min(
+          dt, first.split_radius / (steps_per_radius(stars, tuning, stepping) * tuning.speed));
     }
     first.dt = power_of_two_under(dt);
     const Field galaxy = terms_in(gravity.field, Role::galaxy);
@@ -207,7 +212,8 @@ void retune(const Moment& now, const Field& field, const Stepping& stepping, Sta
     take_stock(conditions, stepping, tuning);
     double dt = natural_step(stars, conditions, tuning, stepping);
     if (!tuning.freedom.of_radius) {
-      dt = std::min(dt, tuning.split_radius / (steps_per_radius(tuning, stepping) * tuning.speed));
+      dt = std::min(
+          dt, tuning.split_radius / (steps_per_radius(stars, tuning, stepping) * tuning.speed));
     }
     tuning.cluster_exponent = std::ilogb(1.001 * dt / unit);
     if (state.intervals > 0 && conditions.bodies >= 2 && conditions.bound_share >= 0.05) {
