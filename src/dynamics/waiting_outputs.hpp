@@ -37,7 +37,7 @@ class WaitingOutputs {
   void clear() { samples_.clear(); }
 
  private:
-  static constexpr std::size_t most_stars = 1U << 22U;  ///< In all, which is about 400 MB.
+  static constexpr std::size_t most_stars = 1U << 20U;  ///< In all, at 150 to 400 bytes each.
   static constexpr std::size_t most_outputs = 4096;
 
   std::deque<std::pair<double, Sample>> samples_;  ///< By their times on the clock.

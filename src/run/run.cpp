@@ -252,11 +252,11 @@ double Run::steps_to_last_output() const {
 }
 
 Restart Run::restart() {
-  const Progress progress = driver_->progress();
+  Progress progress = driver_->progress();
   const State& latest = progress.now ? *progress.now : progress.start;
   ledger_.steps_taken = std::max(latest.time, steps_to_last_output());
   if (ledger_.steps_taken > 0) ledger_.direction = setup_.timeline.direction();
-  return {to_restart_state(progress), ledger_};
+  return {to_restart_state(std::move(progress)), ledger_};
 }
 
 std::optional<Particles> Run::current_stars() {
