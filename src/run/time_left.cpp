@@ -1,4 +1,4 @@
-// The constants are fitted to whole runs of an open cluster, of a dense young one, and of equal
+// The constants are fitted to whole runs of open, compact and dense young clusters, and of equal
 // masses through core collapse. tests/run/time_left.cpp replays them.
 #include "run/time_left.hpp"
 
@@ -17,6 +17,9 @@ constexpr double mark_spacing = 1.01;
 
 /// Most stretches have none of the rare encounters that are dearest.
 constexpr double rare_encounters = 1.3;
+
+/// A crossing time that has grown by this factor is no chance: the cluster has begun to expand.
+constexpr double clear_expansion = 1.3;
 
 /// The core of equal masses collapses in so many relaxation times, and then costs so much more.
 constexpr double time_to_collapse = 15;
@@ -56,11 +59,11 @@ double TimeLeft::recent_cost() const {
 double TimeLeft::growth_of_cost() const {
   if (!relaxation_time_) return 1;
   const double left = 1 - now_.done;
-  const double more_expansion = (1 - 1 / expansion_) * left / (now_.done - marks_.front().done);
+  const double has_begun = std::min((expansion_ - 1) / (clear_expansion - 1), 1.0);
+  const double more_expansion = has_begun * left / (now_.done - marks_.front().done);
   const double by_expansion = more_expansion > 0 ? std::log1p(more_expansion) / more_expansion : 1;
   const double collapse = std::min(left / (time_to_collapse * *relaxation_time_), 1.0);
-  return rare_encounters * by_expansion *
-         (1 + cost_of_collapse * collapse / (expansion_ * expansion_));
+  return rare_encounters * by_expansion * (1 + cost_of_collapse * collapse * (1 - has_begun));
 }
 
 }  // namespace kickdrift
