@@ -32,9 +32,14 @@ struct Life {
   std::uint32_t pair() const { return leg && leg->is_pair() ? leg->terms.seed : 0; }
 
   stellar::Knot at(double when) const { return leg->at(when - since, side); }
-  stellar::Knot now() const { return at(time); }
+  /// What a new leg does at once is still to come until its marks have been passed.
+  stellar::Knot now() const {
+    const bool is_to_come =
+        time == since && marks_passed == 0 && !leg->marks.empty() && leg->marks.front().time == 0;
+    return is_to_come ? leg->knot(0, side) : at(time);
+  }
 
-  /// Of a pair. What a new leg does at once is still to come until its marks have been passed.
+  /// Of a pair, in the same way.
   stellar::OrbitKnot planned_orbit(double when) const {
     return when == since && marks_passed == 0 ? leg->orbits.front() : leg->orbit_at(when - since);
   }

@@ -114,7 +114,7 @@ void Evolution::live(std::uint32_t row, double time) {
   Step& step = steps_[row];
   life.time = time;
   if (!life.leg) return;
-  const stellar::Knot now = life.now();
+  const stellar::Knot now = life.at(time);
   step.has_ended = life.leg->is_final && time - life.since >= life.leg->length();
   if (step.has_ended) life.time = std::min(life.end(), time);
   step.slow_mass = step.mass = now.star.mass;

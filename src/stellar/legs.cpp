@@ -61,17 +61,17 @@ class LegWriter final : public cosmic::Watcher {
   }
 
   bool see(const Row& row) override {
-    if (row.kind != Row::step) {
-      if (row.kind != Row::merger && !meeting_) has_failed_ |= !add(slice_of(row));
-      if (!meeting_ || row.kind == Row::envelope) meeting_ = row.kind;
-      if (row.kind != Row::merger) donor_ = fuller_of(row);
-      return !has_failed_;
-    }
     if (leg_.size() == 1) {
       const Slice first = slice_of(row);
       for (std::size_t side = 0; side < leg_.sides; ++side) {
         leg_.knots[side].radius = first.stars[side].radius;
       }
+    }
+    if (row.kind != Row::step) {
+      if (row.kind != Row::merger && !meeting_) has_failed_ |= !add(slice_of(row));
+      if (!meeting_ || row.kind == Row::envelope) meeting_ = row.kind;
+      if (row.kind != Row::merger) donor_ = fuller_of(row);
+      return !has_failed_;
     }
     has_failed_ |= !(meeting_ || has_exploded(row) ? add_sudden(row) : add_step(row));
     const double beyond = leg_.length() - leg_.terms.until;

@@ -10,9 +10,10 @@ import pytest
 ROOT = Path(__file__).parents[2]
 
 
-@pytest.mark.parametrize("first", [1, 9])
-def test_random_small_systems_run_and_agree_with_their_own_logs(cli, first):
-    line = [sys.executable, ROOT / "scripts/sweep-clusters", f"--first={first}", "--count=8"]
+# In 1 a supernova flings a star from its companion. In 55 two stars touch from the start.
+@pytest.mark.parametrize(("first", "count"), [(1, 8), (9, 8), (55, 1)])
+def test_random_small_systems_run_and_agree_with_their_own_logs(cli, first, count):
+    line = [sys.executable, ROOT / "scripts/sweep-clusters", f"--first={first}", f"--count={count}"]
     environment = os.environ | {"PYTHONPATH": str(ROOT / "python")}
     done = subprocess.run(line, capture_output=True, text=True, env=environment)
-    assert done.stdout.endswith("8 of 8 cases passed\n"), done.stdout + done.stderr
+    assert done.stdout.endswith(f"{count} of {count} cases passed\n"), done.stdout + done.stderr

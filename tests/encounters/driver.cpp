@@ -108,6 +108,7 @@ TEST_CASE("the energy check is not upset by a pair that holds far more than the 
     NestedRun run(backend, cluster({.n = 600}), {.end = 0.1});
     State state = run.driver->progress().start;
     state.stars.position[1] = state.stars.position[0] + Vec3{3e-9, 0, 4e-9};
+    state.stars.position_low[1] = {1e-17, 0, 0};
     state.forest.clear();
     state.tuning.precision = Precision::fp32;
     run.method->enter(state);

@@ -139,10 +139,15 @@ void Grouping::share_widths(Rung& rung, const Slots& bodies, double dt) {
     if (one.width == other.width) return;
     const double d2 = std::max(least_distance2(one, other, dt), 0.0);
     const double fall = (one.gm + other.gm) * std::pow(thresholds::sudden_steps * dt, 2);
-    if (fall * fall < std::pow(thresholds::sudden_turn, 2) * d2 * d2 * d2) return;
+    // No width cures the error of two that differ, so those that have erred share theirs sooner.
+    const int doublings =
+        doublings_of(std::min(bodies.widening[one.slot], bodies.widening[other.slot]));
+    const double least_turn =
+        thresholds::sudden_turn * (1 - static_cast<double>(doublings) / thresholds::most_doublings);
+    if (fall * fall < least_turn * least_turn * d2 * d2 * d2) return;
     const Swing swing(Approach(bodies, one.slot, other.slot, dt), dt);
     if (swing.haste2 * thresholds::sudden_steps * thresholds::sudden_steps < 1 ||
-        swing.turn() < thresholds::sudden_turn) {
+        swing.turn() < least_turn) {
       return;
     }
     found.push_back(one.width > other.width ? RowPair{pair.first, pair.second}

@@ -214,6 +214,7 @@ Balance Nested::balance(const State& state) {
   const double tolerated = stepping_.tolerance.value() * state.tuning.energy_scale;
   if (may_be_rough && 0x1p-23 * deepest() > thresholds::largest_rounding * tolerated)
     potential = sum_potentials(points.bodies, /*may_be_rough=*/false);
+  refine_potentials(points.bodies, backend_.gravity(), potential);
   return balance_of(state, points, potential, plan_, pinned_gm_);
 }
 

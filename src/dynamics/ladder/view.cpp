@@ -94,7 +94,12 @@ Points points_of(const State& state, const Plan& plan, double pinned_gm) {
     const Point centre =
         body != nullptr ? body->centre : star_at(stars, row, constant, pinned_gm).centre;
     points.bodies.add(centre.gm / constant, centre.position, centre.velocity);
+    if (centre.position_low == Vec3{}) continue;
+    // Two stars that a process has just parted.
+    points.bodies.position_low.resize(points.bodies.size());
+    points.bodies.position_low.back() = centre.position_low;
   }
+  if (!points.bodies.position_low.empty()) points.bodies.position_low.resize(points.bodies.size());
   for (const Body& body : state.forest) {
     for (const Orbit& orbit : body.orbits) {
       points.body_of_star[orbit.second] = points.body_of_star[std::min(body.row, pinned)];
