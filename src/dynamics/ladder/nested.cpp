@@ -133,12 +133,16 @@ StepReport Nested::step(double dt, const State& now, bool may_stop) {
   const double start = ladder_.frame.clock.time;
   StepReport report;
   const auto work = [&] { return ladder_.effort.work + ladder_.top_work + ladder_.rung_work; };
+  // A shorter step makes the groups of a crowd smaller, but is no help to one hard multiple.
+  const auto load = [&] {
+    return ladder_.top_work + ladder_.rung_work + std::min(ladder_.effort.work, ladder_.rung_work);
+  };
   const auto take = [&](double share) {
     explain_impasse(now, [&] { ladder_.step(share * dt); });
     return ladder_.residuals.judge(plan_, now.errors.residual);
   };
   const auto take_again = [&](double share) {
-    report.work += {work(), work(), 0, work()};
+    report.work += {work(), work(), 0, load()};
     if (!ladder_.effort.collisions.empty()) close_range_ = {now.lives, stepping_.close_physics};
     ladder_.rewind();
     return take(share);
@@ -171,10 +175,9 @@ StepReport Nested::step(double dt, const State& now, bool may_stop) {
   report.errors = {ladder_.residuals.total(), ladder_.held_rounding};
   report.roughest = ladder_.residuals.roughest();
   ladder_.residuals.adapt(ladder_.bodies.widening);
-  report.effort = std::move(ladder_.effort);
-  const double own = ladder_.top_work + ladder_.rung_work;
   const double needed = std::ldexp(ladder_.top_work, -plan_.rules.halvings);
-  report.work += {own, 0, needed, own + 1 * report.effort.work - needed};
+  report.work += {ladder_.top_work + ladder_.rung_work, 0, needed, load() - needed};
+  report.effort = std::move(ladder_.effort);
   neighbours_.note(ladder_.neighbours(), plan_, {ladder_.frame.clock.time, dt, ladder_.middle()},
                    ladder_.bodies, bound_pairs_, report);
   report.effort += ladder_.end_step();
