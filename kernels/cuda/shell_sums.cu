@@ -82,7 +82,7 @@ class CudaShellSums final : public ShellSums {
       room = room_after(count, room);
     } while (count > pairs.size());
     pairs.resize(count);
-    sort_pairs(pairs, position.size());
+    PairSorter().sort(pairs, position.size());
   }
 
   void sum_tides(std::span<const Vec3> position, std::span<const Vec3> places, double nearest,

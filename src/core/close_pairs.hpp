@@ -23,18 +23,26 @@ struct RowPair {
   auto operator<=>(const RowPair&) const = default;  // NOLINT(modernize-use-nullptr)
 };
 
-/// Into ascending order, by counting. All rows are under `count`.
-inline void sort_pairs(std::vector<RowPair>& pairs, std::size_t count) {
-  std::vector<RowPair> sorted(pairs.size());
-  std::vector<std::uint32_t> place;
-  for (const auto key : {&RowPair::second, &RowPair::first}) {
-    place.assign(count + 1, 0);
-    for (const RowPair& pair : pairs) ++place[pair.*key + 1];
-    std::partial_sum(place.begin(), place.end(), place.begin());
-    for (const RowPair& pair : pairs) sorted[place[pair.*key]++] = pair;
-    pairs.swap(sorted);
+/// Puts pairs into ascending order by counting, and keeps its memory from call to call.
+class PairSorter {
+ public:
+  /// All rows are under `count`.
+  void sort(std::vector<RowPair>& pairs, std::size_t count) {
+    sorted_.resize(pairs.size());
+    const auto sort_by = [&](auto key, const std::vector<RowPair>& from, std::vector<RowPair>& to) {
+      place_.assign(count + 1, 0);
+      for (const RowPair& pair : from) ++place_[pair.*key + 1];
+      std::partial_sum(place_.begin(), place_.end(), place_.begin());
+      for (const RowPair& pair : from) to[place_[pair.*key]++] = pair;
+    };
+    sort_by(&RowPair::second, pairs, sorted_);
+    sort_by(&RowPair::first, sorted_, pairs);
   }
-}
+
+ private:
+  std::vector<RowPair> sorted_;
+  std::vector<std::uint32_t> place_;
+};
 
 /// The least squared length of `separation` + s `travel`, for s from 0 to 1.
 KD_HOST_DEVICE inline double closest_approach_squared(Vec3 separation, Vec3 travel) {

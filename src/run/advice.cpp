@@ -49,7 +49,7 @@ std::optional<std::string> immortal_stars(const Setup& setup) {
   if (masses.empty()) return std::nullopt;
   return fmt::format(
       "{} star{} of up to {:.3g} Msun would die within the run's {:g} Myr, but will live on with "
-      "{:.3g}% of the mass; add [stellar_evolution], or keep the stars under {:.0f} Msun",
+      "{:.3g}% of the mass; add [stellar_evolution], or keep the stars under {:.3g} Msun",
       masses.size(), masses.size() == 1 ? "" : "s", std::ranges::max(masses), duration,
       100 * std::reduce(masses.begin(), masses.end()) / total_mass(setup.stars),
       std::max(turn_off, least_massive_star));

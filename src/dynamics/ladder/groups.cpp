@@ -191,8 +191,8 @@ void Grouping::share_neighbours(Rung& rung) {
                             if (((is_sharing_[pair.first] | is_sharing_[pair.second]) & takes) != 0)
                               listed.push_back({pair.first, pair.second});
                           });
-  std::ranges::sort(offered_);
-  std::ranges::sort(listed_);
+  sorter_.sort(offered_, rung.members.size());
+  sorter_.sort(listed_, rung.members.size());
   offered_.erase(std::unique(offered_.begin(), offered_.end()), offered_.end());
   const auto add = [&](RowPair pair) {
     rung.pairs.emplace_back(pair.first, pair.second, rung.unlisted, 0);

@@ -42,6 +42,7 @@ class Grouping {
   std::vector<RowPair> offered_;  ///< The pairs that narrower members get from wider ones,
   std::vector<RowPair> listed_;   ///< and those that they have.
   std::vector<std::uint8_t> is_sharing_;
+  PairSorter sorter_;
   Collector<Candidate> candidate_collector_;
   Collector<RowPair> pair_collector_;
 };

@@ -106,7 +106,7 @@ class ModelledSums final : public ShellSums {
     };
     books().others += sample('s', duration, true, [&] { find(*cuda_); });
     find(*cpu_);
-    sort_pairs(pairs, position.size());  // As the card's are.
+    PairSorter().sort(pairs, position.size());  // As the card's are.
   }
 
   void sum_tides(std::span<const Vec3> position, std::span<const Vec3> places, double nearest,
