@@ -43,12 +43,12 @@ void tell_cadence(const Revision& revision, const Setup& setup, const Snapshot& 
 
 /// `prepare` is the leader's work on the folder, once all the input has proved good.
 RunStatus go_on(const Setup& setup, Snapshot state, const RunFolder& folder, const Job& job,
-                const std::function<void()>& prepare) {
+                const std::function<void(const Run&)>& prepare) {
   Run run(setup, job.hardware, state.restart);
   const Ledger& ledger = state.restart->ledger;
   Reporter& reporter = job.reporter;
   on_leader(*job.hardware.team, [&] {
-    prepare();
+    prepare(run);
     const double direction = setup.timeline.direction();
     const auto cut_back = [&](const fs::path& file, double time) {
       return LogFile::drop_rows_after(file, time_in_nbody(setup.units, time), direction,
@@ -145,7 +145,7 @@ RunStatus resume_run(RunFolder& folder, std::span<const std::string> changes, co
   const Setup setup = set_up_to_resume(revision, *recovery.state);
   tell_cadence(revision, setup, *recovery.state, job.reporter);
   return go_on(setup, *recovery.state, folder, job,
-               [&] { set_aside_unusable(folder, recovery, job.reporter); });
+               [&](const Run&) { set_aside_unusable(folder, recovery, job.reporter); });
 }
 
 RunStatus branch_run(const RunFolder& source, const fs::path& snapshot, RunFolder& folder,
@@ -172,7 +172,11 @@ RunStatus branch_run(const RunFolder& source, const fs::path& snapshot, RunFolde
   // Without a folder it has no earlier rows, which must not be taken for lost ones.
   const bool is_alone = !is_directory(source.path());
   if (is_alone) state.restart->ledger.outputs = state.restart->ledger.events = 0;
-  return go_on(setup, state, folder, job, [&] {
+  return go_on(setup, state, folder, job, [&](const Run& run) {
+    if (is_alone && run.finished()) {
+      throw InputError(fmt::format("{} is at the end of its run; --set run.end=... goes on from it",
+                                   snapshot.string()));
+    }
     const auto copy = [](const fs::path& from, const fs::path& to) {
       publish(to, [&](const fs::path& temporary) {
         copy_file(from, temporary, fs::copy_options::overwrite_existing);

@@ -217,3 +217,20 @@ def test_the_default_precision_holds_the_tolerance_for_a_small_cluster_in_the_ga
     assert "double precision" in fixed.stderr
     large = cli.run("hyades", "cluster.n=5000", "cluster.orbit.rewind=0", output="large")
     assert "single precision" in large.stderr
+
+
+def test_a_pair_that_a_supernova_has_just_parted_survives_a_very_short_step(cli):
+    # Two helium stars explode 24 years apart, where a double resolves only 1e-5 of their orbits.
+    dice = np.random.default_rng(1)
+    rows = [[0.5, *dice.normal([8000, 0, 0], 0.5), *dice.normal(0, 0.3, 3), 1] for _ in range(30)]
+    for mass, y in (8.025, -0.4), (8.031, 0.6):
+        speed, share = np.sqrt(4.30091e-3 * (mass + 1.5) / 1e-7), 1.5 / (mass + 1.5)
+        rows.append([mass, 8000.1, y, 0, 0, -share * speed, 0, 8])
+        rows.append([1.5, 8000.1 + 1e-7, y, 0, 0, (1 - share) * speed, 0, 13])
+    np.savetxt("stars.csv", rows, "%.17g", ",", header="m,x,y,z,vx,vy,vz,stellar_type", comments="")
+    table = "cluster={model='file',path='stars.csv',units='Msun,pc,km/s'}"
+    kicks = "stellar_evolution={kick_sigma='600 km/s'}"
+    result = cli.run("king", table, kicks, "run={end='0.03 Myr'}", "output=default")
+    assert Path("out/events.csv").read_text().count("binary_broken") == 2
+    assert "shortest step" not in result.stderr
+    assert largest_error() < 2e-6

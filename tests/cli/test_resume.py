@@ -197,6 +197,8 @@ def test_a_branch_from_a_lone_snapshot_does_not_repeat_the_run_before_it(cli):
     assert "repeated" not in said and "warning" not in said
     assert diagnostics("branch")["time_nbody"] == pytest.approx(np.arange(9, 17) * 0.025)
     assert np.array_equal(last_stars("branch")["Velocities"], last_stars()["Velocities"])
+    assert "at the end of its run" in cli.error("resume", snapshots()[-1], "-o", "none")
+    assert not Path("none").exists()
 
 
 def test_a_branch_may_change_the_physics_or_turn_time_round(cli):

@@ -97,8 +97,11 @@ class Encounter {
         const Vec3 r = other.centre.position - body.centre.position;
         const double r2 = norm_squared(r);
         if (product == 0 || r2 == 0) continue;
-        lost += product * dot(r, other.centre.position_low - body.centre.position_low) /
-                (r2 * std::sqrt(r2));
+        // 1 / |r| - 1 / |r + low|, in a form that does not cancel.
+        const Vec3 low = other.centre.position_low - body.centre.position_low;
+        const double rounded = std::sqrt(r2);
+        const double exact = norm(r + low);
+        lost += product * dot(2 * r + low, low) / (rounded * exact * (rounded + exact));
       }
     }
     if (std::abs(lost) > 1e-3 * rules_.tolerated()) effort_->restored += speed_up(bodies, lost);

@@ -43,12 +43,13 @@ struct Swing {
 /// How much the pairs of one step need the solver. They do if that is over 1.
 class Needs {
  public:
-  Needs(const Slots& bodies, double dt, const Plan& plan)
+  /// A part of a step has the radius of a `whole` one, and so needs the same groups.
+  Needs(const Slots& bodies, double dt, double whole, const Plan& plan)
       : bodies_(bodies),
         dt_(dt),
         least_gm_(plan.typical_gm / 4),
-        per_stiffness_(smooth_law::central * dt * dt /
-                       (10 * thresholds::least_group_error * plan.rules.tolerated())),
+        per_energy_(1 / (thresholds::least_group_error * plan.rules.tolerated())),
+        per_stiffness_(smooth_law::central * whole * whole / 10 * per_energy_),
         averaging_limit_(plan.rules.averaging_limit()) {}
 
   /// A bound on `of` with no division, which few pairs pass.
@@ -62,7 +63,8 @@ class Needs {
         spoiled_of(one.gm, other.gm, inverse_radius) * std::min(haste2_d3, d3) >= d2 * d2;
     const bool may_be_bound = (haste2_d3 > d3) & (10 * fall > haste2_d3);
     const bool may_linger = d * inverse_radius < thresholds::lingering_share;
-    return is_spoiled | may_be_bound | may_linger |
+    const bool is_rounded = rounded_of(one, other) > d2;
+    return is_spoiled | is_rounded | may_be_bound | may_linger |
            (may_disturb(one, other.gm, d3) || may_disturb(other, one.gm, d3));
   }
 
@@ -72,6 +74,7 @@ class Needs {
     const Swing swing(approach, dt_);
     double need =
         spoiled_of(one.gm, other.gm, inverse_radius) * std::min(swing.haste2, 1.0) / swing.distance;
+    need = std::max(need, rounded_of(one, other) / approach.distance2);
     if (swing.turn() > 0.1) need = std::max(need, swing.haste2);  // They may be bound.
     for (const auto& [body, perturber] : {std::pair{&one, &other}, {&other, &one}}) {
       if (!body->has_orbits) continue;
@@ -90,6 +93,12 @@ class Needs {
     const double total = gm + other_gm;
     return std::max(gm * other_gm, least_gm_ * total) * total * per_stiffness_ * inverse_radius *
            inverse_radius * inverse_radius;
+  }
+
+  /// The same for the rounding of their places, which only the solver makes up for.
+  double rounded_of(const Member& one, const Member& other) const {
+    const auto [x, y, z] = one.probe;
+    return one.gm * other.gm * 0x1p-53 * (std::abs(x) + std::abs(y) + std::abs(z)) * per_energy_;
   }
 
   bool may_disturb(const Member& body, double gm, double distance3) const {
@@ -115,6 +124,7 @@ class Needs {
   const Slots& bodies_;
   double dt_;
   double least_gm_;
+  double per_energy_;
   double per_stiffness_;
   double averaging_limit_;
 };
@@ -214,7 +224,8 @@ void Grouping::choose(Rung& rung, const Slots& bodies, double dt, const Plan& pl
   }
   heads_.resize(rung.members.size());
   std::iota(heads_.begin(), heads_.end(), 0);
-  const Needs needs(bodies, dt, plan);
+  const double whole = std::ldexp(plan.rules.step, -rung.depth - plan.rules.halvings);
+  const Needs needs(bodies, dt, std::max(whole, std::abs(dt)), plan);
   // A group from above stays together if there is room: the solver may join its bodies.
   const auto was_whole = [&](const Pair& pair) { return rung.depth > 0 && pair.outer == 0; };
   const auto may_need = [&](std::size_t k) {
