@@ -161,7 +161,7 @@ double count_close_pairs(std::span<const Vec3> places, double radius) {
     for (const Vec3 there : places) sum += norm_squared(there - here) < radius * radius ? 1 : 0;
     --sum;
   };
-  const auto neighbours = sum_over<std::size_t>(sample_size, 1 + 20'000 / n, count_round);
+  const auto neighbours = sum_over<std::size_t>(sample_size, 1 + 20'000 / (n + 1), count_round);
   return static_cast<double>(neighbours * n) / static_cast<double>(2 * sample_size);
 }
 

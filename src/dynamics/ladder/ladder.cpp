@@ -235,6 +235,7 @@ void Ladder::begin(ShellSums& sums, HeldBodies* held) {
 }
 
 std::vector<std::uint8_t>& Ladder::save() {
+  residuals.begin_step();
   saved_frame_ = {frame.origin, frame.clock};
   if (loans_.is_active()) return saved_.widening = bodies.widening;  // A loan keeps its own.
   saved_.assign(bodies);

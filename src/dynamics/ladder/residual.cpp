@@ -128,7 +128,6 @@ void Residuals::adapt(std::vector<std::uint8_t>& widening) {
     widen(before, 1);
     widening[slot] = std::min(widening[slot], before);
   }
-  before_repeats_.clear();
   widening.back() = 0;  // The point mass has no row to keep one in.
 }
 

@@ -33,6 +33,8 @@ void hand_over(std::vector<Trace>& traces, std::uint32_t slot, double gm, std::u
 /// add to slots of their own, and link any.
 class Residuals {
  public:
+  /// Before the first try of a step. Each try has a `reset`.
+  void begin_step() { before_repeats_.clear(); }
   void reset(std::size_t slots);
   /// The same if only `some` of the slots are on the host.
   void reset(std::size_t slots, std::span<const std::uint32_t> some);
