@@ -93,7 +93,7 @@ struct Kernel {
   static constexpr int low = 4;
 
   /// Working a vector ahead leaves no registers for the separations, which are then taken twice.
-  /// In `mixed` that pays only with AVX-512.
+  /// In `mixed` that pays only with AVX-512, or for potentials, which need them once.
   static constexpr bool works_ahead = !is_mixed || KD_AVX512 || law == Law::potential;
 
   /// Targets that share each load of the sources.

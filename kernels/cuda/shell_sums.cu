@@ -82,7 +82,7 @@ class CudaShellSums final : public ShellSums {
       room = room_after(count, room);
     } while (count > pairs.size());
     pairs.resize(count);
-    PairSorter().sort(pairs, position.size());
+    pair_sorter_.sort(pairs, position.size());
   }
 
   void sum_tides(std::span<const Vec3> position, std::span<const Vec3> places, double nearest,
@@ -135,6 +135,7 @@ class CudaShellSums final : public ShellSums {
   std::vector<Vec3> tides_;
   std::vector<FieldPower> powers_;
   std::map<int, std::size_t> rooms_for_pairs_;
+  PairSorter pair_sorter_;
 };
 
 }  // namespace

@@ -74,7 +74,7 @@ class Ring {
   Ring(const Orbit& orbit, double semi_major_axis, bool is_quenched);
 
   Coupling coupling(const OrbitShape& shape, Vec3 position) const;
-  /// That member of it alone, at a third of the cost.
+  /// That member of it alone, without the work of the others.
   double potential(const OrbitShape& shape, Vec3 position) const;
 
  private:

@@ -41,10 +41,10 @@ struct Swing {
 };
 
 /// How much the pairs of one step need the solver. They do if that is over 1.
-class Needs {
+class NeedRule {
  public:
   /// A part of a step has the radius of a `whole` one, and so needs the same groups.
-  Needs(const Slots& bodies, double dt, double whole, const Plan& plan)
+  NeedRule(const Slots& bodies, double dt, double whole, const Plan& plan)
       : bodies_(bodies),
         dt_(dt),
         least_gm_(plan.typical_gm / 4),
@@ -225,7 +225,7 @@ void Grouping::choose(Rung& rung, const Slots& bodies, double dt, const Plan& pl
   heads_.resize(rung.members.size());
   std::iota(heads_.begin(), heads_.end(), 0);
   const double whole = std::ldexp(plan.rules.step, -rung.depth - plan.rules.halvings);
-  const Needs needs(bodies, dt, std::max(whole, std::abs(dt)), plan);
+  const NeedRule needs(bodies, dt, std::max(whole, std::abs(dt)), plan);
   // A group from above stays together if there is room: the solver may join its bodies.
   const auto was_whole = [&](const Pair& pair) { return rung.depth > 0 && pair.outer == 0; };
   const auto may_need = [&](std::size_t k) {

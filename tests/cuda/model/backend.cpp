@@ -106,7 +106,7 @@ class ModelledSums final : public ShellSums {
     };
     books().others += sample('s', duration, true, [&] { find(*cuda_); });
     find(*cpu_);
-    PairSorter().sort(pairs, position.size());  // As the card's are.
+    pair_sorter_.sort(pairs, position.size());  // As the card's are.
   }
 
   void sum_tides(std::span<const Vec3> position, std::span<const Vec3> places, double nearest,
@@ -133,6 +133,7 @@ class ModelledSums final : public ShellSums {
   std::vector<double> mass_;
   std::vector<Vec3> position_;
   bool is_sorted_ = false;
+  PairSorter pair_sorter_;
   Samples samples_;
 };
 
